@@ -1,0 +1,18 @@
+"""Numba's compiler with the project's settings, typed so that kernels keep their signatures."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, cache on disk and release the GIL."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inline(function: Function) -> Function:
+    """A small function that kernels call in their inner loops."""
+    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))

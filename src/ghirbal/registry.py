@@ -1,0 +1,29 @@
+"""Things that users choose by name, imported only when chosen."""
+
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import Any, TypeVar
+
+from ghirbal.errors import InputError
+
+Choice = TypeVar("Choice")
+
+EXTRA_OF_PACKAGE = dict.fromkeys(("accelerate", "ctranslate2", "tokenizers", "torch", "transformers"), "neural")
+
+
+def choose(what: str, name: str, choices: Mapping[str, Choice]) -> Choice:
+    """The named choice, or an error that lists the valid names."""
+    if name not in choices:
+        raise InputError(f"Unknown {what} {name!r}. Choose from: {', '.join(choices)}.")
+    return choices[name]
+
+
+def import_object(path: str) -> Any:
+    """Import one of Ghirbal's own `module:object`; a missing extra gives the command that installs it."""
+    try:
+        return resolve_name(path)
+    except ModuleNotFoundError as error:
+        extra = EXTRA_OF_PACKAGE.get(error.name or "")
+        if extra is None:
+            raise
+        raise InputError(f'This needs {error.name}. In Ghirbal\'s folder, run: pip install ".[{extra}]"') from error
