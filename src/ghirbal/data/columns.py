@@ -1,0 +1,114 @@
+"""Finding the text and label columns from their names, or else from what they hold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from ghirbal.data.cells import Row, cell_text, is_number, shown
+from ghirbal.data.names import LABEL_WORDS, TEXT_WORDS, Column, find_column, head_word, name_words
+from ghirbal.errors import InputError
+from ghirbal.limits import MAX_CLASSES
+from ghirbal.progress import log
+
+
+@dataclass(frozen=True)
+class Values:
+    """The filled cells of one column in a table's first rows."""
+
+    cells: list[str]
+
+    @cached_property
+    def distinct(self) -> set[str]:
+        return {cell.casefold() for cell in self.cells}
+
+    @cached_property
+    def words(self) -> float:
+        """The mean number of words that hold a letter, so none for numbers and dates."""
+        counts = [sum(any(map(str.isalpha, word)) for word in cell[:300].split()) for cell in self.cells[:200]]
+        return fmean(counts or [0])
+
+    @property
+    def numeric(self) -> bool:
+        return bool(self.cells) and all(map(is_number, self.cells))
+
+    @property
+    def categorical(self) -> bool:
+        return 0 < len(self.distinct) <= min(MAX_CLASSES, len(self.cells) * 2 / 3) and self.words <= 3
+
+
+def column_values(rows: Sequence[Row], width: int) -> list[Values]:
+    columns = ((cell_text(row[position]).strip() for row in rows if position < len(row)) for position in range(width))
+    return [Values([cell for cell in cells if cell]) for cells in columns]
+
+
+class ColumnFinder:
+    """Finds a table's columns, and stops with a list of them where it would have to guess."""
+
+    def __init__(self, source: str, names: list[str], head: Sequence[Row]) -> None:
+        self.source, self.names, self.values = source, names, column_values(head, len(names))
+
+    def text(self, asked: Column | None, label: Column | None = None) -> int:
+        if asked is not None:
+            return find_column(self.names, asked)
+        free = self._other_than(None if label is None else find_column(self.names, label))
+        if len(self.names) == 1:
+            return 0
+        named = self._named(free, "text", TEXT_WORDS)
+        if len(named) > 1:
+            named = [position for position in named if self.values[position].words] or named
+        if len(named) == 1 and (self._is_called(named[0], "text") or not self.values[named[0]].numeric):
+            return named[0]
+        unnamed = [position for position in free if head_word(self.names[position]) not in {*LABEL_WORDS, "id"}]
+        return self._only(named if len(named) > 1 else self._wordiest(unnamed), "text")
+
+    def label(self, asked: Column | None, text: int) -> int:
+        if asked is not None:
+            if (position := find_column(self.names, asked)) == text:
+                raise InputError(f"The text and the label cannot both be column {text + 1}. {self._listing()}")
+            return position
+        free = self._other_than(text)
+        if named := self._named(free, "label", LABEL_WORDS):
+            return named[0] if len(named) == 1 else self._only(named, "label")
+        filled = [at for at in free if self.values[at].cells and head_word(self.names[at]) != "id"]
+        if not filled:
+            raise InputError(f"{self.source} has no label column. Add one beside the posts. {self._listing()}")
+        repeating = [position for position in filled if self.values[position].categorical]
+        varied = [position for position in repeating if len(self.values[position].distinct) > 1]
+        return self._only(varied or repeating or filled, "label")
+
+    def _other_than(self, taken: int | None) -> list[int]:
+        return [position for position in range(len(self.names)) if position != taken]
+
+    def _is_called(self, position: int, word: str) -> bool:
+        return name_words(self.names[position]) == [word]
+
+    def _named(self, free: list[int], word: str, synonyms: frozenset[str]) -> list[int]:
+        if exact := [position for position in free if self._is_called(position, word)]:
+            return exact + [position for position in free if name_words(self.names[position]) == [word, "2"]]
+        return [position for position in free if head_word(self.names[position]) in synonyms]
+
+    def _wordiest(self, free: list[int]) -> list[int]:
+        """The columns that could hold posts: those with nearly as many words as any."""
+        worded = [position for position in free if self.values[position].words]
+        varied = [position for position in worded if not self.values[position].categorical] or worded
+        most = max((self.values[position].words for position in varied), default=0)
+        close = [position for position in varied if self.values[position].words * 3 > most]
+        return [position for position in close if self.values[position].words > 1] or close
+
+    def _only(self, candidates: list[int], role: str) -> int:
+        if len(candidates) != 1:
+            raise InputError(
+                f"Cannot tell which column of {self.source} holds the {role}. "
+                f"Give its name or number with --{role} ({role}= in Python). {self._listing()}"
+            )
+        if len(self.names) > 2:
+            log.info(f"{self.source}: taking the {role} from column {shown(self.names[candidates[0]])}.")
+        return candidates[0]
+
+    def _listing(self) -> str:
+        lines = (
+            f"  {number}  {shown(name)}, such as {shown(values.cells[0] if values.cells else '')}"
+            for number, (name, values) in enumerate(zip(self.names, self.values, strict=True), 1)
+        )
+        return "\n".join(["The columns are:", *lines])

@@ -1,0 +1,59 @@
+"""Opening a file of any format as a table. The content decides, since names often mislead."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain
+
+from ghirbal.data.cells import Row
+from ghirbal.data.names import Column
+from ghirbal.data.parquet import open_parquet
+from ghirbal.data.records import is_json_object, json_lines_table, json_table
+from ghirbal.data.sniffing import sniff
+from ghirbal.data.streams import File, open_file
+from ghirbal.data.table import Table, take_head
+from ghirbal.data.workbooks import workbook_table
+from ghirbal.files import StrPath
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1")
+_JSON_ARRAY_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\[\s*\{\s*"')
+_SNIFFED_LINES = 5_000
+
+
+@contextmanager
+def open_table(source: StrPath, columns: Iterable[Column | None], labelled: bool) -> Iterator[Table]:
+    """`columns` are those that the user asked for: their names help to find the header."""
+    asked = [column for column in columns if isinstance(column, str) and not column.isdecimal()]
+    with open_file(source) as file:
+        with file.bytes() as content:
+            start = content.read(100)
+        if start.startswith(b"PAR1\x15"):
+            with open_parquet(file) as table:
+                yield table
+        elif start.startswith(_WORKBOOK_STARTS):
+            yield workbook_table(file, asked)
+        elif _JSON_ARRAY_START.match(start):
+            yield json_table(file)
+        else:
+            with file.lines() as lines:
+                yield _text_table(file, lines, asked, labelled)
+
+
+def _text_table(file: File, lines: Iterator[str], asked: Sequence[str], labelled: bool) -> Table:
+    head = take_head(lines, _SNIFFED_LINES)
+    filled = [line for line in head if not line.isspace()]
+    starts_with_object = bool(filled) and is_json_object(filled[0])
+    if file.suffix == ".json" and not (starts_with_object and len(filled) > 1):
+        return json_table(file)
+    if starts_with_object or file.suffix in (".jsonl", ".ndjson"):
+        return json_lines_table(file, chain(head, lines))
+    if head and re.fullmatch(r'"?sep=."?\s*', head[0]):  # Excel's hint
+        del head[0]
+    if dialect := sniff(head, file.suffix, asked, labelled):
+        return Table.from_grid(file.name, dialect.rows(chain(head, lines), file.name), asked)
+    return replace(Table.named(file.name, ["text"], _line_rows(chain(head, lines))), is_lines=True)
+
+
+def _line_rows(lines: Iterable[str]) -> Iterator[Row]:
+    return ([line.rstrip("\r\n")] for line in lines)

@@ -1,0 +1,79 @@
+"""Stratified splits that keep each group of repeats on one side."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ghirbal.data.cells import shown
+from ghirbal.data.dataset import Dataset
+from ghirbal.data.reading import Source, read
+from ghirbal.data.repeats import near_repeat_groups
+from ghirbal.errors import InputError
+from ghirbal.limits import MAX_CLASSES
+
+Labels = Sequence[Any] | NDArray[Any]
+
+MIN_ROWS = 8
+MIN_ROWS_PER_CLASS = 3
+
+
+def split(data: Source, test_share: float = 0.2, seed: int = 0) -> tuple[Dataset, Dataset]:
+    """Training and test posts, each in their first order. Repeats and near-repeats stay on one side."""
+    if not 0 < test_share < 1:
+        raise InputError(f"The test share is {test_share}. Give a number between 0 and 1, such as 0.2.")
+    data = read(data)
+    in_test = _deal(data.labels, near_repeat_groups(data.texts), [1 - test_share, test_share], seed) == 1
+    if in_test.all() or not in_test.any():
+        raise InputError(f"There are too few different posts among these {len(data):,} to set some aside. Add more.")
+    return data.take(np.flatnonzero(~in_test).tolist()), data.take(np.flatnonzero(in_test).tolist())
+
+
+def fold_numbers(labels: Labels, groups: ArrayLike, folds: int, seed: int = 0) -> NDArray[np.int64]:
+    """A fold from 0 for each row. Each class is spread evenly, and a group is never divided."""
+    if folds < 2:
+        raise InputError(f"Cross-validation needs at least 2 folds, not {folds}.")
+    return _deal(labels, groups, [1 / folds] * folds, seed)
+
+
+def _deal(labels: Labels, groups: ArrayLike, shares: list[float], seed: int) -> NDArray[np.int64]:
+    """Give each group, largest first, to the part that is furthest short of its share of that group's classes."""
+    classes, class_of_row = np.unique(labels, return_inverse=True)
+    _, group_of_row, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    members: list[dict[int, int]] = [{} for _ in sizes]
+    for group, label in zip(group_of_row.tolist(), class_of_row.tolist(), strict=True):
+        members[group][label] = members[group].get(label, 0) + 1
+    rarity = (1 / np.bincount(class_of_row)).tolist()
+    held, totals = [[0] * len(shares) for _ in classes], [0] * len(shares)
+    part_of_group = np.zeros(len(sizes), np.int64)
+    for group in np.lexsort((np.random.default_rng(seed).random(len(sizes)), -sizes)).tolist():
+        _, label, count = max((count * rarity[label], label, count) for label, count in members[group].items())
+        loads = [(rows + count / 2) / share for rows, share in zip(held[label], shares, strict=True)]
+        part_of_group[group] = part = min(zip(loads, totals, range(len(shares)), strict=True))[2]
+        for label, count in members[group].items():
+            held[label][part] += count
+            totals[part] += count
+    return part_of_group[group_of_row]
+
+
+def check_trainable(labels: Labels) -> None:
+    """Refuse labels that no classifier can learn from, and say why."""
+    counts = Counter(map(str, labels))
+    if len(counts) == 1:
+        raise InputError(
+            f"The data has only one class, {shown(next(iter(counts)))}. Training needs posts of at least two classes."
+        )
+    if len(labels) < MIN_ROWS:
+        raise InputError(f"There are too few rows to train on: {len(labels)}. Give at least {MIN_ROWS}, or hundreds.")
+    if len(counts) > MAX_CLASSES:
+        raise InputError(
+            f"The labels make {len(counts):,} classes; the limit is {MAX_CLASSES}. Is --label the right column?"
+        )
+    if rare := sorted(label for label, count in counts.items() if count < MIN_ROWS_PER_CLASS):
+        listed = ", ".join(f"{shown(label)} has {counts[label]}" for label in rare[:10])
+        raise InputError(
+            f"There are too few rows to train on in some classes: {listed}. Each class needs at least "
+            f"{MIN_ROWS_PER_CLASS}. Correct these labels, add posts, or remove those rows."
+        )

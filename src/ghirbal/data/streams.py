@@ -1,0 +1,127 @@
+"""From a path to lines of text, whatever the compression and the encoding."""
+
+import codecs
+import gzip
+import io
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from ghirbal.data import limits
+from ghirbal.errors import InputError
+from ghirbal.files import StrPath
+
+_BLOCK = 1 << 18
+_ENCODINGS = ["cp1256", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+
+
+def format_suffix(path: StrPath) -> str:
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+@dataclass(frozen=True)
+class File:
+    """A file that can be read more than once, under the name that the user knows."""
+
+    path: Path
+    name: str
+
+    @property
+    def suffix(self) -> str:
+        return format_suffix(self.name)
+
+    @contextmanager
+    def bytes(self, rows_are_lines: bool = True) -> Iterator[BinaryIO]:
+        with self.path.open("rb") as packed:
+            content = gzip.GzipFile(fileobj=packed) if packed.peek(2).startswith(b"\x1f\x8b") else packed
+            yield io.BufferedReader(_Limited(self.name, packed, content, rows_are_lines), _BLOCK)
+
+    @contextmanager
+    def lines(self, rows_are_lines: bool = True) -> Iterator[io.TextIOWrapper]:
+        """The text, with line ends as they were written."""
+        encoding = self._encoding()
+        with self.bytes(rows_are_lines) as content:
+            try:
+                yield io.TextIOWrapper(content, encoding, newline="")
+            except UnicodeDecodeError as error:
+                raise InputError(
+                    f"{self.name} is mostly {encoding.removesuffix('-sig').upper()}, but line "
+                    f"{self._first_bad_line(encoding):,} is not. Repair that line, or save the file again as UTF-8."
+                ) from error
+
+    def _encoding(self) -> str:
+        with self.bytes(rows_are_lines=False) as content:
+            blocks = iter(partial(content.read, _BLOCK), b"")
+            telling = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+        if _is_utf8(telling):
+            return "utf-8-sig"
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(telling, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+        if match is None or str(match).count("\0") * 1000 > len(telling) + 5000:
+            raise InputError(f"{self.name} is not text, a workbook or Parquet. Save it as CSV in UTF-8.")
+        return match.encoding
+
+    def _first_bad_line(self, encoding: str) -> int:
+        with self.bytes() as content:
+            lines = enumerate(io.TextIOWrapper(content, encoding, errors="replace"), 1)
+            return next((number for number, line in lines if "\ufffd" in line), 1)
+
+
+def _is_utf8(block: bytes) -> bool:
+    """A few damaged bytes leave a file UTF-8: any other reading would garble all of its Arabic."""
+    if (block.count(0) + block.count(6)) * 4 > len(block):  # Latin or Arabic letters in UTF-16
+        return False
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(block)
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return (text.count("\ufffd") - block.count("\ufffd".encode())) * 2 <= beyond_ascii
+
+
+class _Limited(io.RawIOBase):
+    """Refuses an endless row or a decompression bomb before it fills memory."""
+
+    def __init__(self, name: str, packed: BinaryIO, content: io.BufferedIOBase, rows_are_lines: bool) -> None:
+        self._name, self._packed, self._content, self._rows_are_lines = name, packed, content, rows_are_lines
+        self._size = self._row_size = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            block = self._content.read(min(len(buffer), _BLOCK))
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise InputError(f"{self._name} is a damaged or cut-off gzip file. Copy it again.") from error
+        self._size += len(block)
+        limits.check_expansion(self._name, self._packed.tell(), self._size)
+        self._row_size = 0 if b"\n" in block or b"\r" in block else self._row_size + len(block)
+        if not self._rows_are_lines:
+            limits.check_unstreamed(self._name, self._row_size)
+        elif self._row_size > limits.MAX_ROW_BYTES:
+            raise limits.row_too_long(self._name)
+        buffer[: len(block)] = block
+        return len(block)
+
+
+@contextmanager
+def open_file(source: StrPath) -> Iterator[File]:
+    """Standard input and pipes are copied to a temporary file, since a format is told by reading ahead."""
+    path, is_stdin = Path(source), source == "-"
+    name = "standard input" if is_stdin else str(source)
+    with ExitStack() as stack:
+        try:
+            stream = sys.stdin.buffer if is_stdin else stack.enter_context(path.open("rb"))
+        except OSError as error:
+            raise InputError(f"Cannot read {name[:300]}: {error.strerror}. Give the path of a file.") from error
+        if is_stdin or not path.is_file():
+            path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "input")
+            with path.open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
+        yield File(path, name)
