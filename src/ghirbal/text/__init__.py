@@ -1,0 +1,7 @@
+"""Script tables, the tokenizer, profiles and restoration."""
+
+from ghirbal.text.profile import Profile
+from ghirbal.text.profiles import get_profile, normalize
+from ghirbal.text.tokens import Token, tokenize
+
+__all__ = ["Profile", "Token", "get_profile", "normalize", "tokenize"]

@@ -1,0 +1,181 @@
+"""The step that removes cosmetic differences between spellings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ghirbal.jit import inline, kernel
+from ghirbal.text.canonical import LENGTH_BITS, plain_forms
+from ghirbal.text.characters import ARABIC, DIGIT, EMOJI, LATIN, MARK, SPACE, kinds, lower
+from ghirbal.text.packed import CodePoints, Offsets, Packed, decode, encode, pack
+from ghirbal.text.steps import Aligned, Spans, Step
+
+LINK, MENTION = "URL", "@USER"
+
+_LINK, _MENTION = encode(LINK), encode(MENTION)
+# Links are found after repeats are cut, when www has become ww.
+_HTTP, _HTTPS, _WWW = encode("http://"), encode("https://"), encode("ww.")
+_BLANK, _HASH, _AT, _UNDERSCORE, _H, _W = map(ord, " #@_hw")
+_JOINER, _EMOJI_STYLE, _KEYCAP = 0x200D, 0xFE0F, 0x20E3
+
+
+@dataclass(frozen=True)
+class Normalize(Step):
+    """Drop marks, fold letter variants and digits, cut elongation, and tidy links, mentions and hashtags."""
+
+    name = "normalize"
+    # Joiners build emoji such as 👨‍👩‍👧. They are invisible too, so a defended model drops them.
+    emoji_joiners: bool = True
+
+    def apply(self, texts: Packed) -> Packed:
+        return self._run(texts, False)[0]
+
+    def align(self, text: str) -> Aligned:
+        result, spans = self._run(pack([text]), True)
+        return Aligned(decode(result.characters), spans)
+
+    def _run(self, texts: Packed, aligned: bool) -> tuple[Packed, Spans]:
+        kind, forms = kinds(), plain_forms()
+        size = _plain_size(texts.characters, forms.places)
+        plain, sources = np.empty(size, np.uint32), np.empty(size + 1, np.int64)
+        offsets = texts.offsets.copy()
+        _make_plain(texts.characters, offsets, kind, *forms, self.emoji_joiners, plain, sources)
+        # At worst, each two-character mention becomes five characters.
+        tidy, spans = np.empty(3 * size, np.uint32), np.empty((3 * size if aligned else 0, 2), np.int64)
+        sources[offsets[-1]] = len(texts.characters)
+        _tidy(plain, offsets, kind, tidy, spans)
+        return Packed(tidy[: offsets[-1]], offsets), _source_spans(spans[: offsets[-1]], sources)
+
+
+def _source_spans(spans: Spans, sources: Offsets) -> Spans:
+    """A character reaches to the next one's source, so that it takes in the marks and repeats that followed it."""
+    starts = sources[spans[:, 0]]
+    return np.stack([starts, np.maximum(sources[spans[:, 1]], starts + 1)], axis=1) if len(spans) else spans
+
+
+@kernel
+def _plain_size(characters: CodePoints, places: NDArray[np.int32]) -> int:
+    size = len(characters)
+    for character in characters:
+        if character >= 0xFB00:
+            size += places[character] & ((1 << LENGTH_BITS) - 1)
+    return size
+
+
+@inline
+def _builds_emoji(mark: int, before: int, after: int, kind: NDArray[np.uint8]) -> bool:
+    if mark == _JOINER:
+        return bool((kind[before] == EMOJI or before == _EMOJI_STYLE) and kind[after] == EMOJI)
+    if mark == _EMOJI_STYLE:
+        return bool(kind[before] == EMOJI or (after == _KEYCAP and kind[before] in (0, DIGIT)))
+    return bool(0xE0020 <= mark <= 0xE007F and (before == 0x1F3F4 or 0xE0020 <= before < 0xE007F))
+
+
+@kernel
+def _make_plain(
+    characters: CodePoints,
+    offsets: Offsets,
+    kind: NDArray[np.uint8],
+    places: NDArray[np.int32],
+    forms: CodePoints,
+    emoji_joiners: bool,
+    plain: CodePoints,
+    sources: Offsets,
+) -> None:
+    """Write each character's plain form, and no more than two of a letter in a row. Updates `offsets`.
+
+    A third Arabic letter shows the second to be elongation too, unless the word is nothing else (هههه).
+    """
+    size = start = 0
+    for text in range(1, len(offsets)):
+        first, end = size, offsets[text]
+        last, run = _BLANK, 0
+        for at in range(start, end):
+            character = np.int64(characters[at])
+            if kind[character] == MARK:
+                after = np.int64(characters[at + 1]) if at + 1 < end else _BLANK
+                if not (emoji_joiners and _builds_emoji(character, last, after, kind)):
+                    continue
+            place = places[character]
+            for part in range(place & ((1 << LENGTH_BITS) - 1) if place else 1):
+                letter = np.int64(forms[(place >> LENGTH_BITS) + part]) if place else character
+                if letter == last:
+                    run += 1
+                    if run > 2 and kind[letter] >= LATIN:
+                        continue
+                else:
+                    if run > 2:
+                        size = _end_elongation(plain, first, size, kind[letter] == ARABIC, kind)
+                    last, run = letter, 1
+                plain[size], sources[size] = letter, at
+                size += 1
+        if run > 2:
+            size = _end_elongation(plain, first, size, False, kind)
+        start, offsets[text] = end, size
+
+
+@inline
+def _end_elongation(plain: CodePoints, first: int, size: int, word_goes_on: bool, kind: NDArray[np.uint8]) -> int:
+    if size == first or kind[plain[size - 1]] != ARABIC:
+        return size
+    return size - 1 if word_goes_on or (size - 2 > first and kind[plain[size - 3]] == ARABIC) else size
+
+
+@inline
+def _in_handle(character: int) -> bool:
+    return 97 <= lower(character) <= 122 or 48 <= character <= 57 or character == _UNDERSCORE
+
+
+@kernel
+def _link_end(text: CodePoints, at: int, end: int) -> int:
+    """Where the link that starts here ends; `at` if there is none."""
+    for prefix in (_HTTP, _HTTPS, _WWW):
+        stop = at
+        while stop < end and stop - at < len(prefix) and lower(text[stop]) == prefix[stop - at]:
+            stop += 1
+        if stop - at == len(prefix) and stop < end and _in_handle(text[stop]):
+            while stop < end and _BLANK < text[stop] < 127:
+                stop += 1
+            return stop
+    return at
+
+
+@kernel
+def _tidy(plain: CodePoints, offsets: Offsets, kind: NDArray[np.uint8], tidy: CodePoints, spans: Spans) -> None:
+    """Put placeholders for links and mentions, open hashtags and squeeze spaces. Updates `offsets`."""
+    size = at = 0
+    for text in range(1, len(offsets)):
+        first, end = size, offsets[text]
+        last = _BLANK
+        while at < end:
+            character, stop, written = np.int64(plain[at]), at + 1, size
+            after = np.int64(plain[stop]) if stop < end else _BLANK
+            if character == _AT and _in_handle(after) and not _in_handle(last):
+                while stop < end and _in_handle(plain[stop]):
+                    stop += 1
+                size = _append(tidy, size, _MENTION)
+            elif lower(character) in (_H, _W) and not _in_handle(last) and _link_end(plain, at, end) > at:
+                stop = _link_end(plain, at, end)
+                size = _append(tidy, size, _LINK)
+            else:
+                opens_hashtag = character == _HASH and kind[after] >= DIGIT
+                blank = kind[character] == SPACE or character == _UNDERSCORE or opens_hashtag
+                if not (blank and last == _BLANK):
+                    tidy[size] = _BLANK if blank else character
+                    size += 1
+            if size > written:
+                last = np.int64(tidy[size - 1])
+                for place in range(written, min(size, len(spans))):
+                    spans[place, 0], spans[place, 1] = at, stop
+            at = stop
+        if size > first and last == _BLANK:
+            size -= 1
+        offsets[text] = size
+
+
+@inline
+def _append(out: CodePoints, size: int, characters: CodePoints) -> int:
+    for place in range(len(characters)):
+        out[size + place] = characters[place]
+    return size + len(characters)

@@ -1,0 +1,74 @@
+"""A profile: the named, versioned list of text steps that is saved inside every model and vector set."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from ghirbal.registry import choose, import_object
+from ghirbal.text.packed import Packed, as_texts, chunks, pack
+from ghirbal.text.steps import Aligned, Step, unchanged
+
+SomeStep = TypeVar("SomeStep", bound=Step)
+
+STEPS = {
+    "normalize": "ghirbal.text.normalizer:Normalize",
+    "restore": "ghirbal.text.restoration.step:Restore",
+    "respell": "ghirbal.text.restoration.respell:Respell",
+    "substitute": "ghirbal.text.steps:Substitute",
+}
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    steps: tuple[Step, ...] = ()
+    version: int = 1
+
+    def __call__(self, texts: Iterable[str]) -> list[str]:
+        return [text for chunk in chunks(as_texts(texts)) for text in self.apply(pack(chunk)).texts()]
+
+    def apply(self, texts: Packed) -> Packed:
+        for step in self.steps:
+            texts = step.apply(texts)
+        return texts
+
+    def align(self, text: str) -> Aligned:
+        """The prepared text, with each character's place in the raw text."""
+        aligned = unchanged(as_texts([text])[0])
+        for step in self.steps:
+            after = step.align(aligned.text)
+            # The extra rows serve insertions at either end of the text.
+            starts, ends = np.append(aligned.spans[:, 0], len(text)), np.append(0, aligned.spans[:, 1])
+            first, last = starts[after.spans[:, 0]], ends[after.spans[:, 1]]
+            aligned = Aligned(after.text, np.stack([np.minimum(first, last), last], axis=1))
+        return aligned
+
+    def fit(self, texts: Sequence[str]) -> Self:
+        """A copy whose steps have learned from these raw training texts."""
+        fitted: list[Step] = []
+        for step in self.steps:
+            learns = type(step).fit is not Step.fit
+            fitted.append(step.fit(Profile(self.name, tuple(fitted))(texts)) if learns else step)
+        return replace(self, steps=tuple(fitted))
+
+    def then(self, other: "Profile") -> "Profile":
+        return Profile(f"{self.name}+{other.name}", self.steps + other.steps) if other.steps else self
+
+    def find(self, kind: type[SomeStep]) -> SomeStep | None:
+        return next((step for step in self.steps if isinstance(step, kind)), None)
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        """Write what the steps learned into `folder`, and return the description for its manifest."""
+        steps = [{"step": step.name, "settings": step.save(folder)} for step in self.steps]
+        return {"name": self.name, "version": self.version, "steps": steps}
+
+    @classmethod
+    def load(cls, folder: Path, description: dict[str, Any]) -> Self:
+        steps = tuple(
+            import_object(choose("profile step", saved["step"], STEPS)).load(folder, saved["settings"])
+            for saved in description["steps"]
+        )
+        return cls(description["name"], steps, description["version"])

@@ -1,0 +1,88 @@
+"""What a step of a profile is, and the step that regular expressions can express."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from ghirbal.text.packed import Packed, pack
+
+Spans = NDArray[np.int64]
+
+
+class Aligned(NamedTuple):
+    """Character `i` of `text` came from `source[spans[i, 0]:spans[i, 1]]`."""
+
+    text: str
+    spans: Spans
+
+    def source_of(self, start: int, end: int) -> tuple[int, int]:
+        """Where `text[start:end]` stands in the source."""
+        return int(self.spans[start, 0]), int(self.spans[end - 1, 1])
+
+
+def unchanged(text: str) -> Aligned:
+    starts = np.arange(len(text))
+    return Aligned(text, np.stack([starts, starts + 1], axis=1))
+
+
+@dataclass(frozen=True)
+class Step(ABC):
+    """One change to text. A subclass is a frozen dataclass of its settings, listed by name in `profile.STEPS`."""
+
+    name: ClassVar[str]
+
+    @abstractmethod
+    def apply(self, texts: Packed) -> Packed:
+        """The fast path."""
+
+    @abstractmethod
+    def align(self, text: str) -> Aligned:
+        """The same change to one text, with where each character came from."""
+
+    def fit(self, texts: Sequence[str]) -> Self:
+        """A copy that has learned from training texts, as the earlier steps left them."""
+        return self
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        """Write what was learned into `folder`, and return the settings."""
+        return asdict(self)
+
+    @classmethod
+    def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
+        return cls(**settings)
+
+
+def substitute_aligned(pattern: regex.Pattern[str], replace: Callable[[regex.Match[str]], str], text: str) -> Aligned:
+    """`pattern.sub(replace, text)`, where each replacement comes from the whole of its match."""
+    source = unchanged(text).spans
+    pieces, spans, done = [], [], 0
+    for found in pattern.finditer(text):
+        replacement = replace(found)
+        if replacement != found.group():
+            pieces += [text[done : found.start()], replacement]
+            spans += [source[done : found.start()], np.tile(found.span(), (len(replacement), 1))]
+            done = found.end()
+    return Aligned("".join(pieces) + text[done:], np.concatenate([*spans, source[done:]]))
+
+
+@dataclass(frozen=True)
+class Substitute(Step):
+    """Replace each match of a regular expression. The replacement may refer to groups."""
+
+    name = "substitute"
+    pattern: str
+    replacement: str
+
+    def apply(self, texts: Packed) -> Packed:
+        substitute = regex.compile(self.pattern, regex.V1).sub
+        return pack([substitute(self.replacement, text) for text in texts.texts()])
+
+    def align(self, text: str) -> Aligned:
+        pattern = regex.compile(self.pattern, regex.V1)
+        return substitute_aligned(pattern, lambda found: found.expand(self.replacement), text)
