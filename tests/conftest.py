@@ -1,4 +1,5 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -13,3 +14,40 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the public data in ../shared is absent")
     return folder
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process. The result has `code`, `out` and `err`."""
+    from ghirbal.cli.app import main
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=stop.value.code, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def sample_parts():
+    """The sample as training and test posts."""
+    from ghirbal.data import sample, split
+
+    return split(sample())
+
+
+@pytest.fixture(scope="session")
+def undefended(sample_parts):
+    from ghirbal.models import create
+
+    return create("linear", defended=False).fit(sample_parts[0].texts, sample_parts[0].labels)
+
+
+@pytest.fixture(scope="session")
+def defended(sample_parts):
+    """With restoration, without adversarial training."""
+    from ghirbal.models import create
+
+    return create("linear").fit(sample_parts[0].texts, sample_parts[0].labels)

@@ -1,0 +1,3 @@
+from ghirbal.cli.app import main
+
+main()

@@ -1,0 +1,62 @@
+"""The `ghirbal` command."""
+
+import io
+import logging
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from ghirbal import __version__
+from ghirbal.cli.options import printable
+from ghirbal.errors import InputError
+from ghirbal.progress import log
+
+# Each is the function of that name in the module of that name.
+COMMANDS = ("run", "train", "predict", "evaluate", "explain", "audit", "study", "harden", "clean", "pretrain", "export")
+
+app = typer.Typer(rich_markup_mode=None, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in COMMANDS:
+    if find_spec(f"ghirbal.cli.{command}"):
+        app.command()(getattr(import_module(f"ghirbal.cli.{command}"), command))
+if find_spec("ghirbal.cli.vectors"):
+    app.add_typer(import_module("ghirbal.cli.vectors").app, name="vectors")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def describe(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Arabic text classifiers that still work when people disguise what they write."""
+
+
+def spread_harmful(arguments: list[str]) -> list[str]:
+    """Let `--harmful A B` mean `--harmful A --harmful B`."""
+    spread: list[str] = []
+    for argument in arguments:
+        if spread[-2:-1] == ["--harmful"] and not argument.startswith("-"):
+            spread.append("--harmful")
+        spread.append(argument)
+    return spread
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    log.handlers = [logging.StreamHandler()]
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        app(spread_harmful(sys.argv[1:] if arguments is None else arguments), prog_name="ghirbal")
+    except (InputError, OSError) as error:
+        print("Error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,177 @@
+"""The contract that every model keeps: raw strings in, probabilities out, scikit-learn's conventions."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ghirbal import __version__
+from ghirbal.errors import InputError
+from ghirbal.files import FolderFormat, StrPath
+from ghirbal.models.labels import harmful_classes
+from ghirbal.models.policy import Policy, Scores
+from ghirbal.text import Profile, get_profile
+from ghirbal.text.packed import Packed, as_texts, chunks, pack
+
+if TYPE_CHECKING:
+    from ghirbal.models.training import HeldOut, Training
+
+MODEL_FOLDER = FolderFormat("model", "ghirbal.json", version=1)
+
+
+@dataclass(eq=False, kw_only=True)
+class Model(ABC):
+    """A subclass is a dataclass of settings that JSON can hold. It writes `_learn`, `_logits`, `_save` and `_load`."""
+
+    # The name in `registry.KINDS`.
+    kind: ClassVar[str]
+    # The profile of the defence, and the rounds of adversarial training that `ghirbal.train` gives by default.
+    defence: ClassVar[str] = "defended"
+    default_rounds: ClassVar[int] = 1
+
+    defended: bool = True
+    profile: str | None = None
+    harmful: Sequence[str] | None = None
+    balance: str = "weights"
+    false_positive_budget: float = 0.01
+    review_budget: float = 0.1
+    seed: int = 0
+
+    if TYPE_CHECKING:
+
+        def __post_init__(self) -> None:
+            self.classes_: NDArray[Any]
+            self.profile_: Profile
+            self.policy_: Policy
+
+    @abstractmethod
+    def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
+        """Learn from the texts as the profile left them. Hardening calls this again, with examples added."""
+
+    @abstractmethod
+    def _logits(self, prepared: Packed) -> Scores:
+        """One uncalibrated score for each text and class."""
+
+    @abstractmethod
+    def _save(self, folder: Path) -> dict[str, Any]:
+        """Write the learned arrays, and return any small state for the manifest."""
+
+    @abstractmethod
+    def _load(self, folder: Path, state: dict[str, Any]) -> None: ...
+
+    def _own_profile(self) -> Profile:
+        """Preparation that this model needs after the defence."""
+        return get_profile("none")
+
+    def fit(self, texts: Iterable[str], labels: Iterable[Any]) -> Self:
+        """Train once, with no adversarial training; `ghirbal.train` adds that."""
+        return self.learn(self.start(texts, labels))
+
+    def start(self, texts: Iterable[str], labels: Iterable[Any]) -> "Training":
+        """Find the classes, fit the profile and draw the validation folds."""
+        from ghirbal.data import check_trainable
+        from ghirbal.models.training import Training
+
+        texts, labels = as_texts(texts), list(labels)
+        if len(texts) != len(labels):
+            raise InputError(f"There are {len(texts):,} texts and {len(labels):,} labels. Give one label a text.")
+        if not (0 <= self.false_positive_budget < 1 and 0 <= self.review_budget < 1):
+            raise InputError("A false-positive budget is a share from 0 up to 1, such as 0.01 for 1%.")
+        check_trainable([str(label) for label in labels])
+        self.classes_, targets = np.unique(labels, return_inverse=True)
+        self.policy_ = Policy(harmful_classes(self.classes_, self.harmful))
+        profile = get_profile(self.profile or (self.defence if self.defended else "none"))
+        self.profile_ = profile.then(self._own_profile()).fit(texts)
+        return Training.of(texts, targets, self.seed)
+
+    def learn(self, training: "Training") -> Self:
+        """Learn the weights, then the calibration and thresholds from the posts held out."""
+        from ghirbal.models.calibration import fit_policy
+
+        rows, logits = self._learn(training, self.profile_(training.texts))
+        budgets = self.review_budget, self.false_positive_budget
+        self.policy_ = fit_policy(logits, training.targets[rows], self.policy_.harmful, *budgets)
+        return self
+
+    def predict_proba(self, texts: Iterable[str]) -> Scores:
+        """Calibrated probabilities, one column for each of `classes_`."""
+        self._check_fitted()
+        return self._stack(self._logits(self.profile_.apply(pack(chunk))) for chunk in chunks(as_texts(texts)))
+
+    def predict_prepared(self, prepared: Sequence[str]) -> Scores:
+        """`predict_proba` for texts that have already been through `profile_`."""
+        return self._stack(self._logits(pack(chunk)) for chunk in chunks(prepared))
+
+    def predict(self, texts: Iterable[str]) -> NDArray[Any]:
+        """Labels, by the threshold chosen on validation data: not always the likeliest class."""
+        probabilities = self.predict_proba(texts)
+        return self.classes_[self.policy_.choose(probabilities)]
+
+    def decide(self, texts: Iterable[str]) -> NDArray[np.str_]:
+        """`allow`, `review` or `block` for each post."""
+        probabilities = self.predict_proba(texts)
+        if not self.policy_.harmful:
+            raise InputError("This model has no harmful classes, so it makes no decisions. Train with --harmful LABEL.")
+        return self.policy_.decide(probabilities)
+
+    def score(self, texts: Iterable[str], labels: Iterable[Any]) -> float:
+        """Accuracy."""
+        return float(np.mean(self.predict(texts) == np.asarray(list(labels))))
+
+    def exact(self) -> "Model":
+        """This model without approximations such as int8; most have none."""
+        return self
+
+    @property
+    def harmful_(self) -> list[str]:
+        return [str(self.classes_[position]) for position in self.policy_.harmful]
+
+    def save(self, folder: StrPath) -> None:
+        self._check_fitted()
+        details: dict[str, Any] = {"ghirbal": __version__, "kind": self.kind, "settings": self.get_params()}
+        with MODEL_FOLDER.writing(folder, details) as draft:
+            details |= {"classes": self.classes_, "policy": asdict(self.policy_)}
+            details |= {"profile": self.profile_.save(draft), "state": self._save(draft)}
+
+    @classmethod
+    def from_folder(cls, folder: Path, manifest: dict[str, Any]) -> Self:
+        model = cls(**manifest["settings"])
+        model.classes_ = np.array(manifest["classes"])
+        policy: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value for name, value in manifest["policy"].items()
+        }
+        model.policy_ = Policy(**policy)
+        model.profile_ = Profile.load(folder, manifest["profile"])
+        model._load(folder, manifest["state"])
+        return model
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {setting.name: getattr(self, setting.name) for setting in fields(self)}
+
+    def set_params(self, **settings: Any) -> Self:
+        for name, value in settings.items():
+            if name not in self.get_params():
+                raise InputError(f"The {self.kind} model has no setting {name!r}. It has: {', '.join(self.get_params())}.")
+            setattr(self, name, value)
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type="classifier",
+            target_tags=TargetTags(required=True),
+            classifier_tags=ClassifierTags(),
+            input_tags=InputTags(one_d_array=True, two_d_array=False, string=True),
+        )
+
+    def _stack(self, logits: Iterable[Scores]) -> Scores:
+        return np.concatenate([np.empty((0, len(self.classes_))), *map(self.policy_.probabilities, logits)])
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "classes_"):
+            raise InputError("This model has not been trained. Call fit first, or use ghirbal.train.")

@@ -1,0 +1,69 @@
+"""Fitting a policy to scores that the model gave posts it had not trained on."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from ghirbal.models.policy import Policy, Scores, Targets, log_of, softmax
+
+# Scores this close to the threshold count as partly on each side, so that the choice does not chase noise.
+_THRESHOLD_BLUR = 0.2
+
+
+def fit_policy(
+    logits: Scores, targets: Targets, harmful: tuple[int, ...], review_budget: float, block_budget: float
+) -> Policy:
+    scale, bias = _calibrate(logits.astype(np.float64), targets)
+    policy = Policy(harmful, scale, bias)
+    probabilities = policy.probabilities(logits)
+    policy = replace(policy, offsets=_best_offsets(log_of(probabilities), targets))
+    if not harmful:
+        return policy
+    harmless_risks = policy.risk(probabilities)[~np.isin(targets, harmful)]
+    return replace(
+        policy,
+        review_above=_risk_at(harmless_risks, max(review_budget, block_budget)),
+        block_above=_risk_at(harmless_risks, block_budget),
+    )
+
+
+def _calibrate(logits: Scores, targets: Targets) -> tuple[float, tuple[float, ...]]:
+    """One scale and a bias for each class. Platt's softened targets keep a small, easy set from giving certainty."""
+    rows, classes = logits.shape
+    doubt = 1 / (np.bincount(targets, minlength=classes)[targets, None] + 2)
+    wanted = np.where(np.eye(classes, dtype=bool)[targets], 1 - doubt, doubt / (classes - 1))
+
+    def loss(parameters: Scores) -> tuple[float, Scores]:
+        probabilities = softmax(parameters[0] * logits + parameters[1:])
+        error = (probabilities - wanted) / rows
+        return -(wanted * log_of(probabilities)).sum() / rows, np.append((error * logits).sum(), error.sum(axis=0))
+
+    bounds = [(0.25, None)] + [(None, None)] * classes
+    best = minimize(loss, np.append(1.0, np.zeros(classes)), jac=True, method="L-BFGS-B", bounds=bounds).x
+    return float(best[0]), tuple(best[1:].tolist())
+
+
+def _best_offsets(log_probabilities: Scores, targets: Targets) -> tuple[float, ...]:
+    """The offsets with the best macro-F1, starting from halfway to equal class shares."""
+    truth = np.eye(log_probabilities.shape[1])[targets]
+    start = -0.5 * np.log(truth.sum(axis=0) + 1)
+
+    def loss(offsets: Scores) -> tuple[float, Scores]:
+        chosen = softmax((log_probabilities + offsets) / _THRESHOLD_BLUR)
+        sizes = chosen.sum(axis=0) + truth.sum(axis=0) + 1e-9
+        f1 = 2 * (chosen * truth).sum(axis=0) / sizes
+        slope = (2 * truth - f1) / sizes
+        gradient = (chosen * (slope - (chosen * slope).sum(axis=1, keepdims=True))).sum(axis=0) / _THRESHOLD_BLUR
+        # The pull towards the start matters only where there are few posts.
+        pull = (offsets - start) / len(targets)
+        return pull @ (offsets - start) * 4 - f1.sum(), 8 * pull - gradient
+
+    best = minimize(loss, start, jac=True, method="L-BFGS-B").x
+    return tuple((best - best.mean()).tolist())
+
+
+def _risk_at(harmless_risks: Scores, budget: float) -> float:
+    """The risk that a new harmless post exceeds with a chance of at most `budget`; 1 if too few posts show that."""
+    allowed = int(budget * (len(harmless_risks) + 1))
+    return float(np.sort(harmless_risks)[-allowed]) if allowed else 1.0

@@ -1,0 +1,65 @@
+"""Making models by name, and opening whatever users give as MODEL."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import regex
+
+from ghirbal.errors import InputError
+from ghirbal.models.base import MODEL_FOLDER, Model
+from ghirbal.models.outside import Outside
+from ghirbal.registry import choose, import_object
+
+TRAINABLE = {
+    "linear": "ghirbal.models.linear:Linear",
+    "transformer": "ghirbal.models.neural.transformer:Transformer",
+    "ebert": "ghirbal.models.neural.ebert:EBert",
+    "vectors-logistic": "ghirbal.models.pooled:PooledLogistic",
+    "vectors-svc": "ghirbal.models.pooled:PooledSVC",
+    "vectors-adaboost": "ghirbal.models.pooled:PooledAdaBoost",
+    "vectors-boosting": "ghirbal.models.pooled:PooledBoosting",
+    "vectors-lstm": "ghirbal.models.vector_lstm:VectorLSTM",
+}
+KINDS = TRAINABLE | {"outside": "ghirbal.models.outside:Outside", "wrapped": "ghirbal.models.wrapped:Wrapped"}
+
+
+def create(name: str, **settings: Any) -> Model:
+    """An untrained model. Settings of None keep their defaults."""
+    model: Model = import_object(choose("model", name, TRAINABLE))()
+    return model.set_params(**{setting: value for setting, value in settings.items() if value is not None})
+
+
+def load(source: Any) -> Model:
+    """Open a Ghirbal folder, a Hugging Face classifier, a `module:object` name or any object with `predict_proba`."""
+    if isinstance(source, Model):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        return Outside.of(source)
+    path = Path(source).expanduser()
+    if (path / "config.json").is_file() and not MODEL_FOLDER.holds(path):
+        return _load_hugging_face(str(path))
+    if MODEL_FOLDER.holds(path / "model") and not MODEL_FOLDER.holds(path):
+        raise InputError(f"{path} is not a model, but {path / 'model'} is. Give that folder.")
+    if path.exists():
+        return _load_folder(path)
+    if isinstance(source, str) and regex.fullmatch(r"[\w.]+:[\w.]+", source):
+        return Outside.named(source)
+    # A mistyped folder inside one that exists must not become a download.
+    if isinstance(source, str) and regex.fullmatch(r"\w[\w.-]*/\w[\w.-]*", source) and not path.parent.exists():
+        return _load_hugging_face(source)
+    raise InputError(f"There is no model at {source}. Give a folder, a Hugging Face owner/name, or module:object.")
+
+
+def _load_hugging_face(name: str) -> Model:
+    model: Model = import_object("ghirbal.models.neural.transformer:Transformer").from_hugging_face(name)
+    return model
+
+
+def _load_folder(folder: Path) -> Model:
+    manifest = MODEL_FOLDER.open(folder)
+    try:
+        kind: type[Model] = import_object(choose("model kind", manifest["kind"], KINDS))
+        return kind.from_folder(folder, manifest)
+    except (KeyError, TypeError, AttributeError, FileNotFoundError) as error:
+        raise MODEL_FOLDER.damaged(folder, f"{MODEL_FOLDER.manifest} does not describe a model ({error})") from error

@@ -1,0 +1,109 @@
+"""Posts as TF-IDF vectors over n-grams: as a matrix for training, and multiplied straight into weights for scoring."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ghirbal.jit import kernel
+from ghirbal.models.ngrams import ABSENT, Hashes, Vocabulary, column_of, hash_posts
+from ghirbal.models.policy import Scores
+from ghirbal.text.packed import Offsets, Packed, chunks, pack
+
+Columns = NDArray[np.uint32]
+Floats = NDArray[np.float32]
+
+MAX_FEATURES = 1_000_000
+
+
+@kernel
+def _distinct_columns(hashes: Hashes, ends: Offsets, slots: Hashes, columns: Columns, seen: NDArray[np.uint8]) -> None:
+    """Write the known features of each post, once each. Updates `ends`, and leaves `seen` clear."""
+    size = start = 0
+    for post in range(1, len(ends)):
+        first = size
+        for at in range(start, ends[post]):
+            columns[at] = column_of(hashes[at], slots)
+        seen[ABSENT] = 1
+        for at in range(start, ends[post]):
+            column = columns[at]
+            columns[size] = column
+            size += 1 - seen[column]
+            seen[column] = 1
+        for at in range(first, size):
+            seen[columns[at]] = 0
+        start, ends[post] = ends[post], size
+
+
+@kernel
+def _unit_values(columns: Columns, ends: Offsets, signed_idf: Floats, values: Floats) -> None:
+    """Scale each post's character features, and its word features (negative in `signed_idf`), to length 1."""
+    for post in range(1, len(ends)):
+        characters = words = 1e-12
+        for at in range(ends[post - 1], ends[post]):
+            values[at] = idf = signed_idf[columns[at]]
+            characters += max(idf, 0) ** 2
+            words += min(idf, 0) ** 2
+        character_scale, word_scale = characters**-0.5, -(words**-0.5)
+        for at in range(ends[post - 1], ends[post]):
+            values[at] *= character_scale if values[at] > 0 else word_scale
+
+
+@kernel
+def _multiply(columns: Columns, ends: Offsets, values: Floats, weights: Floats, products: Scores) -> None:
+    for post in range(len(ends) - 1):
+        for output in range(weights.shape[1]):
+            total = 0.0
+            for at in range(ends[post], ends[post + 1]):
+                total += values[at] * weights[columns[at], output]
+            products[post, output] = total
+
+
+def _columns(texts: Packed, vocabulary: Vocabulary, squeeze: bool) -> tuple[Columns, Offsets]:
+    hashes, ends = hash_posts(texts, squeeze)
+    columns = np.empty(len(hashes), np.uint32)
+    _distinct_columns(hashes, ends, vocabulary.slots, columns, np.zeros(len(vocabulary.hashes) + 1, np.uint8))
+    return columns[: ends[-1]], ends
+
+
+class Tfidf(NamedTuple):
+    vocabulary: Vocabulary
+    signed_idf: Floats
+    # Whether a doubled Arabic letter counts as one.
+    squeeze: bool
+
+    @classmethod
+    def fit(cls, texts: Sequence[str], squeeze: bool) -> "Tfidf":
+        """Keep the n-grams that occur twice or more, and every word."""
+        parts = [np.unique(hash_posts(pack(chunk), squeeze)[0], return_counts=True) for chunk in chunks(texts)]
+        hashes, places = np.unique(np.concatenate([part[0] for part in parts]), return_inverse=True)
+        counts = np.bincount(places, np.concatenate([part[1] for part in parts]))
+        kept = np.argsort(-counts, kind="stable")[: min(MAX_FEATURES, np.count_nonzero(counts > 1))]
+        vocabulary = Vocabulary.of(hashes[kept])
+        posts = np.zeros(len(kept) + 1)
+        for chunk in chunks(texts):
+            posts += np.bincount(_columns(pack(chunk), vocabulary, squeeze)[0], minlength=len(posts))
+        idf = np.log((1 + len(texts)) / (1 + posts)) + 1
+        return cls(vocabulary, np.where(vocabulary.is_word(), -idf, idf).astype(np.float32), squeeze)
+
+    def matrix(self, texts: Sequence[str]) -> Any:
+        from scipy.sparse import csr_matrix, vstack
+
+        def part(chunk: Sequence[str]) -> Any:
+            columns, ends, values = self._rows(pack(chunk))
+            return csr_matrix((values, columns.astype(np.int32), ends), (len(chunk), len(self.signed_idf)), np.float64)
+
+        return vstack([part(chunk) for chunk in chunks(texts)], "csr")
+
+    def times(self, texts: Packed, weights: Floats) -> Scores:
+        """`matrix(texts) @ weights`, without SciPy."""
+        products = np.empty((len(texts.offsets) - 1, weights.shape[1]))
+        _multiply(*self._rows(texts), weights, products)
+        return products
+
+    def _rows(self, texts: Packed) -> tuple[Columns, Offsets, Floats]:
+        columns, ends = _columns(texts, self.vocabulary, self.squeeze)
+        values = np.empty(len(columns), np.float32)
+        _unit_values(columns, ends, self.signed_idf, values)
+        return columns, ends, values
