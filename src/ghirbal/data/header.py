@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ghirbal.data.cells import Row, cell_text, is_blank, is_number
+from ghirbal.data.cells import Row, cell_text, is_blank, is_number, shown
 from ghirbal.data.columns import Values, column_values
 from ghirbal.data.names import LABEL_WORDS, TEXT_WORDS, head_word, is_usual_name, name_words, same_name
+from ghirbal.progress import log
 
 _SEARCHED_ROWS = 25
 _COMPARED_ROWS = 300
@@ -42,15 +43,20 @@ def _name_score(row: list[str], asked: Sequence[str]) -> int:
     whole = {words[0] for words in map(name_words, row) if len(words) == 1}
     heads = set(map(head_word, row))
     score = sum(bool(whole & words) + bool(heads & words) for words in (TEXT_WORDS, LABEL_WORDS))
-    if _filled(row) == 1 and not whole and " " in "".join(row):
+    all_could_be_names = all(map(_could_be_name, row))
+    if not whole & (TEXT_WORDS | LABEL_WORDS) and (not all_could_be_names or " " in _lone_cell(row)):
         score = 0
-    elif not score and _filled(row) > 1 and all(map(_could_be_name, row)):
+    elif not score and _filled(row) > 1 and all_could_be_names:
         score = any(map(is_usual_name, row))
     return score + 4 * sum(any(same_name(cell, name) for cell in row) for name in asked)
 
 
 def _filled(row: list[str]) -> int:
     return sum(map(bool, row))
+
+
+def _lone_cell(row: list[str]) -> str:
+    return "".join(row) if _filled(row) == 1 else ""
 
 
 def _could_be_name(cell: str) -> bool:
@@ -84,15 +90,29 @@ def _is_like_data(rows: list[list[str]], position: int) -> bool:
 
 def _find_unlike_row(rows: list[list[str]]) -> int | None:
     """A header with unusual names: a row of short cells, none of which fits the column under it."""
+    if rows and _is_frame_header(rows[0]):
+        return 0
     for position, row in enumerate(rows[:_SEARCHED_ROWS]):
         if not any(row) or not all(map(_could_be_name, row)) or not _may_end_title(rows, position):
             continue
         columns = [(cell, values) for cell, values in zip(row, _below(rows, position), strict=False) if values.cells]
-        if _is_like_data(rows, position) or any(not cell and values.words for cell, values in columns):
+        if _is_like_data(rows, position) or not all(_could_head(cell, values) for cell, values in columns):
             continue
         if any(cell and _stands_out(cell, values) for cell, values in columns):
+            log.info(f"Taking this row for the header: {', '.join(map(shown, row))}.")
             return position
     return None
+
+
+def _is_frame_header(row: list[str]) -> bool:
+    """pandas numbers unnamed columns from 0."""
+    names = list(filter(None, row))
+    return len(names) > 1 and names == list(map(str, range(len(names))))
+
+
+def _could_head(cell: str, values: Values) -> bool:
+    """Over posts, three words are more likely a short post; only a column of numbers may lack a name."""
+    return len(cell.split()) < 3 or values.words < 2 if cell else not values.words
 
 
 def _stands_out(cell: str, values: Values) -> bool:

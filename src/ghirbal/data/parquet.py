@@ -53,22 +53,19 @@ def _literal(path: Path) -> str:
 
 @contextmanager
 def open_parquet(file: File) -> Iterator[Table]:
-    from duckdb import SQLExpression
-
+    path, source = [_literal(file.path)], "read_parquet(?, hive_partitioning = false)"
     with _database(f"{file.name} cannot be read as Parquet") as (database, _):
-        relation = database.read_parquet(_literal(file.path), hive_partitioning=False)
+        sizes = database.execute("SELECT total_uncompressed_size FROM parquet_metadata(?)", path).fetchall()
+        limits.check_expansion(file.name, file.path.stat().st_size, sum(size for (size,) in sizes))
+        columns = database.execute(f"DESCRIBE FROM {source}", path).fetchall()
         # Python needs another package for time zones, so such times are read as text.
         cells = (
-            SQLExpression(f"#{number}::VARCHAR" if "TIME ZONE" in str(kind) else f"#{number}")
-            for number, kind in enumerate(relation.types, 1)
+            f"#{number}::VARCHAR" if "TIME ZONE" in kind else f"#{number}"
+            for number, (_, kind, *_) in enumerate(columns, 1)
         )
-        sizes = database.execute(
-            "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)", [_literal(file.path)]
-        )
-        limits.check_expansion(file.name, file.path.stat().st_size, sizes.fetchall()[0][0])
-        rows = relation.select(*cells)
-        batches: Iterator[list[Any]] = iter(lambda: rows.fetchmany(_FETCHED_ROWS), [])
-        yield Table.named(file.name, relation.columns, map(list, chain.from_iterable(batches)))
+        result = database.execute(f"SELECT {', '.join(cells)} FROM {source}", path)
+        batches: Iterator[list[Any]] = iter(lambda: result.fetchmany(_FETCHED_ROWS), [])
+        yield Table.named(file.name, (name for name, *_ in columns), map(list, chain.from_iterable(batches)))
 
 
 def write_parquet(path: Path, names: list[str], rows: Iterable[Row]) -> None:

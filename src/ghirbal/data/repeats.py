@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ghirbal.text import normalize
+
 # What changes when a post is passed on: links, mentions, and the marks that data sets put in their place.
 _INCIDENTAL = re.compile(r"https?:\S*|www\.\S+|@[\w.]*|<lf>|\b(?:rt|via|url|user)\b|\[(?:رابط|مستخدم)\]")
 _WORD = re.compile(r"[^\W_]+")
@@ -31,7 +33,7 @@ def near_repeat_groups(texts: Sequence[str]) -> NDArray[np.int64]:
 
 def _skeletons(texts: Sequence[str]) -> list[str]:
     """Each post's words alone; a post with no words stands for itself."""
-    bare = [_INCIDENTAL.sub(" ", text.lower()) for text in texts]
+    bare = normalize([_INCIDENTAL.sub(" ", text.lower()) for text in texts])
     return [" ".join(_WORD.findall(text) or text.split()) for text in bare]
 
 

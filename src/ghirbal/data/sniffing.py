@@ -9,7 +9,7 @@ from ghirbal.data.cells import is_blank
 from ghirbal.data.columns import column_values
 from ghirbal.data.delimited import Dialect
 from ghirbal.data.header import find_named_header, usual_width
-from ghirbal.data.names import same_name
+from ghirbal.data.names import is_usual_name, same_name
 
 _DELIMITERS = "\t,;|"
 _JUDGED_ROWS = 200
@@ -51,7 +51,8 @@ def _evidence(
     has_codes = any((values.categorical and values.words < 2) or values.numeric for values in columns)
     has_empty_column = any(not values.cells for values in columns)
     if header is not None:
-        is_sure = is_table or labelled or fit >= 0.9
+        is_prose = dialect.padded and all(" " in cell.strip() for cell in rows[header] if is_usual_name(cell))
+        is_sure = is_table or labelled or (fit >= 0.9 and not is_prose)
     elif labelled:
         is_sure = fit >= 0.5
     elif dialect.delimiter == "\t":
@@ -61,7 +62,7 @@ def _evidence(
         is_sure = (fit >= 0.8 and has_codes and (is_table or not dialect.padded)) or (
             is_table and fit == 1 and (has_empty_column or not dialect.padded)
         )
-    return (header is not None, round(fit, 1), has_codes) if is_sure else ()
+    return (header is not None, round(fit, 1), has_codes, not dialect.padded) if is_sure else ()
 
 
 def _has_stray_quotes(dialect: Dialect, lines: list[str]) -> bool:

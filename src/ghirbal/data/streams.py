@@ -64,6 +64,8 @@ class File:
             return "utf-8-sig"
         from charset_normalizer import from_bytes
 
+        if b"\0" not in telling:  # ASCII lines would outvote the few that tell the encodings apart.
+            telling = b"\n".join(line for line in telling.splitlines() if not line.isascii())
         match = from_bytes(telling, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
         if match is None or str(match).count("\0") * 1000 > len(telling) + 5000:
             raise InputError(f"{self.name} is not text, a workbook or Parquet. Save it as CSV in UTF-8.")

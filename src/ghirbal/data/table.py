@@ -73,6 +73,8 @@ def take_head(items: Iterator[Item], count: int = _HEAD_ROWS) -> list[Item]:
 def _used_names(top: list[Row], header: int | None) -> list[str]:
     """The header's cells, without the unnamed and empty columns that a trailing separator makes."""
     names = [""] * usual_width(top) if header is None else [cell_text(cell) for cell in top[header]]
+    if all(name.isdecimal() or not name for name in names):  # Such names would be taken for column numbers.
+        names = [""] * len(names)
     while len(names) > 1 and is_blank([names[-1], *(cell for row in top[header:] for cell in row[len(names) - 1 :])]):
         names.pop()
     return names

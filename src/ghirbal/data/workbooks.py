@@ -34,7 +34,7 @@ def workbook_table(file: File, asked: Sequence[str]) -> Table:
         with file.path.open("rb") as content:
             book = CalamineWorkbook.from_filelike(content)
         sheets = {
-            about.name: book.get_sheet_by_name(about.name)
+            about.name: book.get_sheet_by_name(about.name, load_merged_cells=False)
             for about in book.sheets_metadata
             if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
         }

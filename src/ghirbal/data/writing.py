@@ -54,7 +54,7 @@ def write_table(
         # Without the mark, Excel garbles Arabic.
         mark = "\ufeff" if suffix == ".csv" and not is_stdout(target) else ""
         header = mark + delimiter.join(_delimited_cell(name, True) for name in names)
-        lines = (delimiter.join(map(_delimited_cell, row, is_text)) or '""' for row in rows)
+        lines = (_delimited_row(row, is_text, delimiter) for row in rows)
         write_lines(target, chain([header], lines))
 
 
@@ -91,6 +91,14 @@ def _blocks(lines: Iterable[str]) -> Iterator[str]:
     lines = iter(lines)
     while block := list(islice(lines, 64)):
         yield "\n".join(block) + "\n"
+
+
+def _delimited_row(row: Row, is_text: list[bool], delimiter: str) -> str:
+    cells = list(map(_delimited_cell, row, is_text))
+    if delimiter == "\t" and any("\t" in cell for cell in cells):
+        # With every cell quoted, the lines of this row cannot be taken for whole rows with stray quotes.
+        cells = [cell if cell.startswith('"') else f'"{cell}"' for cell in cells]
+    return delimiter.join(cells) or '""'
 
 
 def _delimited_cell(cell: Any, is_text: bool) -> str:
