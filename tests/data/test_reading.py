@@ -135,6 +135,11 @@ def test_a_post_that_looks_like_a_name_is_no_header(tmp_path, post, position):
     assert read(save(tmp_path, table(rows))).texts == [text for text, _ in rows]
 
 
+def test_a_usual_name_inside_a_post_does_not_choose_the_separator(tmp_path):
+    texts = ["Labels, " + "and many more words " * 5, "one two, three", "four five"]
+    assert read(save(tmp_path, table(zip(texts, "aba", strict=True), delimiter=";"))).texts == texts
+
+
 def test_json_formats(tmp_path):
     records = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
     lines = "\n\n".join(map(json.dumps, records))

@@ -138,13 +138,7 @@ def test_a_terminal_gets_no_control_characters(monkeypatch):
 
 def test_json_is_always_valid(capsys):
     write_table(None, ["text", "n"], [["\ud83d", float("nan")]], as_json=True)
-    assert json.loads(capsys.readouterr().out) == {"text": "\ud83d", "n": None}
-
-
-def test_added_names_never_hide_a_column(tmp_path):
-    (tmp_path / "a.csv").write_text("text,Label,x,x\na b,c,1,2\n")
-    with open_posts(tmp_path / "a.csv") as posts:
-        assert posts.names_with(["label", "p"]) == ["text", "Label", "x", "x_2", "label_2", "p"]
+    assert json.loads(capsys.readouterr().out) == [{"text": "\ud83d", "n": None}]
 
 
 def test_memory_does_not_grow_with_the_file(tmp_path):

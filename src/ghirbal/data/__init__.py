@@ -1,6 +1,7 @@
 """Files of posts: reading, writing and splitting them."""
 
 from ghirbal.data.dataset import Dataset, Flaws
+from ghirbal.data.extending import write_extended, write_texts
 from ghirbal.data.labels import label_key
 from ghirbal.data.reading import Source, bundled, read, sample
 from ghirbal.data.repeats import near_repeat_groups
@@ -24,5 +25,7 @@ __all__ = [
     "sample",
     "split",
     "stream_texts",
+    "write_extended",
     "write_table",
+    "write_texts",
 ]

@@ -10,6 +10,7 @@ from ghirbal.progress import log
 
 _SEARCHED_ROWS = 25
 _COMPARED_ROWS = 300
+_LONGEST_NAME = 80
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -44,7 +45,8 @@ def _name_score(row: list[str], asked: Sequence[str]) -> int:
     heads = set(map(head_word, row))
     score = sum(bool(whole & words) + bool(heads & words) for words in (TEXT_WORDS, LABEL_WORDS))
     all_could_be_names = all(map(_could_be_name, row))
-    if not whole & (TEXT_WORDS | LABEL_WORDS) and (not all_could_be_names or " " in _lone_cell(row)):
+    is_phrase = not whole & (TEXT_WORDS | LABEL_WORDS) and (not all_could_be_names or " " in _lone_cell(row))
+    if is_phrase or (score < 4 and any(len(cell) > _LONGEST_NAME for cell in row)):
         score = 0
     elif not score and _filled(row) > 1 and all_could_be_names:
         score = any(map(is_usual_name, row))
@@ -60,7 +62,7 @@ def _lone_cell(row: list[str]) -> str:
 
 
 def _could_be_name(cell: str) -> bool:
-    return len(cell) <= 60 and len(cell.split()) <= 3 and not is_number(cell)
+    return len(cell) <= _LONGEST_NAME and len(cell.split()) <= 3 and not is_number(cell)
 
 
 def _may_end_title(rows: list[list[str]], position: int) -> bool:

@@ -1,13 +1,13 @@
 """Reading posts a batch at a time, so that memory does not grow with the file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ghirbal.data.cells import Row, cell_text
 from ghirbal.data.formats import open_table
-from ghirbal.data.names import Column, distinct_names
+from ghirbal.data.names import Column
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 from ghirbal.limits import check_post_length
@@ -25,15 +25,12 @@ class Batch(NamedTuple):
 class Posts:
     """An open file of posts. Its batches hold every row in order, those with no text too."""
 
+    source: StrPath
     names: list[str]
     text_name: str
     # A plain file with one post a line.
     is_lines: bool
     batches: Iterator[Batch]
-
-    def names_with(self, added: Iterable[str]) -> list[str]:
-        """The names with new ones after them, numbered where the file already uses them."""
-        return distinct_names([*self.names, *added])
 
 
 @contextmanager
@@ -44,7 +41,7 @@ def open_posts(source: StrPath, text: Column | None = None) -> Iterator[Posts]:
             raise InputError(f"{table.source} is empty: it has no rows of posts.")
         text_at = table.finder().text(text)
         names = ["text" if at == text_at and not table.has_header else name for at, name in enumerate(table.names)]
-        yield Posts(names, names[text_at], table.is_lines, batched(table.rows(), text_at))
+        yield Posts(source, names, names[text_at], table.is_lines, batched(table.rows(), text_at))
 
 
 def stream_texts(source: StrPath, text: Column | None = None) -> Iterator[list[str]]:

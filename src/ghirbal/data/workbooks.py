@@ -92,7 +92,8 @@ def _check_size(file: File) -> None:
 
 
 def _rectangle(sheet: IO[bytes]) -> int:
-    height, columns, tail = 0, set(), b""
+    columns: set[bytes] = set()
+    height, tail = 0, b""
     for block in iter(partial(sheet.read, 1 << 20), b""):
         if cells := _FILLED_CELL.findall(tail + block):
             letters, numbers = zip(*cells, strict=True)

@@ -32,13 +32,13 @@ def write_table(
     text_names: Collection[str] = (),
     as_json: bool = False,
 ) -> None:
-    """Write in the format of the target's suffix; with no target, CSV or JSON Lines to standard output.
+    """Write in the format of the target's suffix; with no target, CSV or JSON to standard output.
 
     Cells in `text_names` stay text in a spreadsheet even where they look like numbers.
     """
     is_text = [name in text_names for name in names]
     suffix = "" if is_stdout(target) else format_suffix(str(target))
-    suffix = suffix or (".jsonl" if as_json else ".csv")
+    suffix = suffix or (".json" if as_json else ".csv")
     if suffix not in _SUFFIXES:
         raise InputError(f"Cannot tell a format from the name {target}. End it with one of {', '.join(_SUFFIXES)}.")
     if suffix in (".parquet", ".xlsx"):
@@ -72,11 +72,6 @@ def write_lines(target: StrPath | None, lines: Iterable[str]) -> None:
 
 def is_stdout(target: StrPath | None) -> bool:
     return target is None or str(target) == "-"
-
-
-def check_not_source(target: StrPath | None, source: StrPath) -> None:
-    if target is not None and Path(target).is_file() and Path(source).is_file() and Path(target).samefile(source):
-        raise InputError(f"{target} is the input, which would be lost. Give the output another name.")
 
 
 def _is_gzip(target: StrPath) -> bool:
