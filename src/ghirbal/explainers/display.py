@@ -1,0 +1,110 @@
+"""Explanations as HTML fragments, for notebooks and reports. The browser shapes and orders the words itself."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import regex
+
+from ghirbal.explainers.words import Span
+
+if TYPE_CHECKING:
+    from ghirbal.explainers.explanation import Explanation
+
+Colour = tuple[int, int, int]
+
+# Orange and blue, which stay apart under the common kinds of colour blindness.
+TOWARDS, AWAY = (240, 120, 50), (70, 150, 230)
+# The weights of these methods are steps of probability from the base.
+_ADDITIVE = ("shap", "lime")
+# Forces with less than this share of the bar are drawn as one.
+_THINNEST = 0.01
+_RIGHT_TO_LEFT = regex.compile(r"[\p{L}&&[\p{Arabic}\p{Hebrew}]]", regex.V1)
+_LEFT_TO_RIGHT = regex.compile(r"\p{Latin}")
+
+
+class Piece(NamedTuple):
+    """A word with its weight and colour, or what lies between words, with neither."""
+
+    text: str
+    weight: float | None = None
+    colour: Colour | None = None
+
+
+class Force(NamedTuple):
+    word: str
+    weight: float
+    share: float
+
+
+def direction(text: str) -> str:
+    """Arabic posts often begin with a Latin mention or hold a long link, so a quarter of the letters is enough."""
+    return "rtl" if 3 * len(_RIGHT_TO_LEFT.findall(text)) >= len(_LEFT_TO_RIGHT.findall(text)) else "ltr"
+
+
+def pieces(text: str, spans: Sequence[Span], weights: Sequence[float]) -> list[Piece]:
+    """The whole text in order. The heaviest word has the full colour, and a weightless one is white."""
+    heaviest = max(map(abs, weights), default=0) or 1
+    found, done = [], 0
+    for (start, end), weight in zip(spans, weights, strict=True):
+        full = TOWARDS if weight > 0 else AWAY
+        red, green, blue = (round(255 + (channel - 255) * abs(weight) / heaviest) for channel in full)
+        found += [Piece(text[done:start]), Piece(text[start:end], weight, (red, green, blue))]
+        done = end
+    return [piece for piece in [*found, Piece(text[done:])] if piece.text]
+
+
+def forces(words: Sequence[str], weights: Sequence[float], sign: int) -> list[Force]:
+    """The words that push one way, strongest first, with their shares of all the pushing."""
+    total = sum(map(abs, weights))
+    pushing = [
+        Force(word, weight, abs(weight) / total)
+        for word, weight in zip(words, weights, strict=True)
+        if sign * weight > 0
+    ]
+    strong = sorted((force for force in pushing if force.share >= _THINNEST), key=lambda force: -force.share)
+    faint = [force for force in pushing if force.share < _THINNEST]
+    if len(faint) < 2:
+        return strong + faint
+    return [*strong, Force(f"{len(faint)} more", sum(f.weight for f in faint), sum(f.share for f in faint))]
+
+
+def weighted_html(text: str, spans: Sequence[Span], weights: Sequence[float]) -> str:
+    """The text with its words coloured. The result is escaped, and templates take it as it is."""
+    html: str = _macros().weighted(pieces(text, spans, weights), direction(text))
+    return html
+
+
+def explanation_html(explanation: "Explanation") -> str:
+    """The coloured words, then a force plot for each class: the explained class first, then the likeliest."""
+    order = sorted(
+        range(len(explanation.classes)), key=lambda at: (at != explanation.explained, -explanation.class_scores[at])
+    )
+    words = weighted_html(explanation.text, explanation.spans, explanation.weights.tolist())
+    plots = [_force_plot(explanation, at) for at in order]
+    html: str = _macros().explanation(explanation, words, plots, direction(explanation.text))
+    return html
+
+
+def _force_plot(explanation: "Explanation", at: int) -> dict[str, Any]:
+    words, weights = explanation.words, explanation.class_weights[at]
+    towards, away = (forces(words, weights.tolist(), sign) for sign in (1, -1))
+    return {
+        "label": explanation.classes[at],
+        "score": explanation.class_scores[at],
+        "base": explanation.class_bases[at],
+        "end": explanation.class_bases[at] + np.sum(weights),
+        "additive": explanation.method in _ADDITIVE,
+        "towards": towards,
+        "away": away,
+    }
+
+
+@cache
+def _macros() -> Any:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    loader = PackageLoader("ghirbal.explainers", ".")
+    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    return pages.get_template("display.html", globals={"TOWARDS": TOWARDS, "AWAY": AWAY}).module

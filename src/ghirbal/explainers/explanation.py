@@ -1,0 +1,92 @@
+"""What an explainer found in one post."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from ghirbal.errors import InputError
+from ghirbal.explainers.display import explanation_html
+from ghirbal.explainers.words import Span
+from ghirbal.models import match_labels
+from ghirbal.models.policy import Scores
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation:
+    """`score`, `base` and `weights` belong to `label`: the model's answer, unless `of` chose another class."""
+
+    text: str
+    method: str
+    spans: list[Span]
+    classes: list[Any]
+    # One value, or one row of word weights, for each class.
+    class_scores: Scores
+    class_bases: Scores
+    class_weights: Scores
+    # Positions among the classes.
+    predicted: int
+    explained: int
+
+    @property
+    def words(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.spans]
+
+    @property
+    def label(self) -> Any:
+        return self.classes[self.explained]
+
+    @property
+    def score(self) -> float:
+        return float(self.class_scores[self.explained])
+
+    @property
+    def base(self) -> float:
+        return float(self.class_bases[self.explained])
+
+    @property
+    def weights(self) -> Scores:
+        weights: Scores = self.class_weights[self.explained]
+        return weights
+
+    def of(self, label: Any) -> Self:
+        """The same explanation, for another class."""
+        return replace(self, explained=class_position(self.classes, label))
+
+    def top(self, count: int = 10) -> list[tuple[str, float]]:
+        """The words that weigh most, for the label or against it."""
+        words, order = self.words, np.argsort(-np.abs(self.weights), kind="stable")
+        return [(words[at], float(self.weights[at])) for at in order[:count]]
+
+    def to_dict(self) -> dict[str, Any]:
+        names = [str(name) for name in self.classes]
+        every_class = zip(names, self.class_scores, self.class_bases, self.class_weights.tolist(), strict=True)
+        return {
+            "text": self.text,
+            "method": self.method,
+            "label": names[self.explained],
+            "predicted": names[self.predicted],
+            "score": self.score,
+            "base": self.base,
+            "words": self.words,
+            "spans": self.spans,
+            "weights": self.weights.tolist(),
+            "classes": {
+                name: {"score": float(score), "base": float(base), "weights": weights}
+                for name, score, base, weights in every_class
+            },
+        }
+
+    def __repr__(self) -> str:
+        words = ", ".join(f"{word!r} {weight:+.3f}" for word, weight in self.top(5))
+        return f"<{self.method} explanation of {self.label!r} ({self.score:.3f}): {words or 'no words'}>"
+
+    def _repr_html_(self) -> str:
+        return explanation_html(self)
+
+
+def class_position(classes: list[Any], label: Any) -> int:
+    try:
+        return int(match_labels(classes, [label])[0])
+    except InputError:
+        raise InputError(f"The model has no class {label!r}. It has: {', '.join(map(str, classes))}.") from None

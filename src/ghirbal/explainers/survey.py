@@ -1,0 +1,54 @@
+"""Explaining a whole file as it streams past."""
+
+from typing import Any
+
+from ghirbal.data import Posts, write_extended
+from ghirbal.explainers.drivers import Drivers
+from ghirbal.explainers.explainer import Explainer
+from ghirbal.explainers.explanation import Explanation
+from ghirbal.files import StrPath
+from ghirbal.progress import track
+from ghirbal.text import restore
+
+_EXAMPLES_A_CLASS = 10
+
+
+class Survey:
+    """Keeps the words that drive each class, and the first few posts of each class. Blank rows count for nothing."""
+
+    def __init__(self, explainer: Explainer, top: int = 10, restored: bool = False) -> None:
+        self._explainer, self._top, self._restored = explainer, top, restored
+        self.drivers = Drivers(explainer.model)
+        self.examples: list[Explanation] = []
+
+    def read(self, posts: Posts, table: StrPath | None = None) -> None:
+        """With a `table`, also write each row there with its label and weights."""
+        if table is None:
+            for batch in posts.batches:
+                self._explain(batch.texts)
+            return
+        label = "predicted_label" if "label" in map(str.casefold, posts.names) else "label"
+        texts = ["top_words", *(["restored_guess"] if self._restored else [])]
+        write_extended(
+            posts, table, [label, "score", "base", "words", "spans", "weights", *texts], self._columns, texts
+        )
+
+    def _explain(self, texts: list[str]) -> list[Explanation]:
+        found = []
+        for _, explanation in zip(track(texts, "Explaining"), self._explainer.many(texts), strict=True):
+            found.append(explanation)
+            if explanation.text.strip():
+                self.drivers.add(explanation)
+                if self.drivers.posts[str(explanation.label)] <= _EXAMPLES_A_CLASS:
+                    self.examples.append(explanation)
+        return found
+
+    def _columns(self, texts: list[str]) -> list[list[Any]]:
+        rows = list(map(self._cells, self._explain(texts)))
+        guesses = [restore(texts, self._explainer.model.profile_)] if self._restored else []
+        return [*map(list, zip(*rows, strict=True)), *guesses]
+
+    def _cells(self, found: Explanation) -> list[Any]:
+        top = ", ".join(f"{word} ({weight:+.3f})" for word, weight in found.top(self._top))
+        spans = [list(span) for span in found.spans]
+        return [found.label, found.score, found.base, found.words, spans, found.weights.round(6).tolist(), top]
