@@ -1,0 +1,85 @@
+"""`ghirbal evaluate`"""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from ghirbal.cli import options
+from ghirbal.progress import log
+
+if TYPE_CHECKING:
+    from ghirbal.evaluation import Evaluation, Fairness
+    from ghirbal.report.tables import Table
+
+By = Annotated[str | None, Option(metavar="COLUMN", help="Also give the results for each value of this column.")]
+Rates = Annotated[
+    list[float] | None,
+    Option(
+        "--false-positive-rate", metavar="SHARE", help="Give recall at this rate. Repeatable. [default: 0.01 0.05 0.1]"
+    ),
+]
+ReportFolder = Annotated[
+    Path | None, Option("--output", "-o", metavar="DIR", help="Write report.html, with the curves, and report.json.")
+]
+
+
+def evaluate(
+    model: options.ModelArgument,
+    data: options.DataArgument,
+    output: ReportFolder = None,
+    text: options.TextColumn = None,
+    label: options.LabelColumn = None,
+    by: By = None,
+    prevalence: options.Prevalence = None,
+    false_positive_rates: Rates = None,
+    harmful: options.Harmful = None,
+    label_map: options.LabelMap = None,
+    exact: options.Exact = False,
+    seed: options.Seed = 0,
+    json: options.Json = False,
+) -> None:
+    """Measure a model on labelled posts."""
+    from ghirbal import evaluation, load, read, report
+
+    if output:
+        report.check_report_folder(output)
+    classifier = load(model).exact() if exact else load(model)
+    result = evaluation.evaluate(
+        classifier,
+        read(data, text, label),
+        by=by,
+        prevalence=prevalence,
+        label_map=options.pairs("--label-map", label_map),
+        harmful=harmful,
+        false_positive_rates=false_positive_rates or evaluation.FALSE_POSITIVE_RATES,
+        seed=seed,
+    )
+    fairness = evaluation.check_fairness(classifier, harmful=harmful)
+    if output:
+        log.info(f"Wrote {report.write_evaluation_report(result, output, fairness)}")
+    if json:
+        options.print_json(result.to_dict() | {"fairness": fairness and fairness.to_dict()})
+    else:
+        _print_evaluation(result, fairness)
+
+
+def print_tables(tables: Iterable["Table"]) -> None:
+    for table in tables:
+        print(f"\n{options.printable(table.title)}")
+        options.print_table(table.header, table.rows)
+        if table.note:
+            print(options.printable(table.note))
+
+
+def _print_evaluation(result: "Evaluation", fairness: "Fairness | None") -> None:
+    from ghirbal.report.evaluation import detail_tables, fairness_tables
+    from ghirbal.report.tables import mistake_table, overall_table
+    from ghirbal.report.verdicts import evaluation_verdict, evaluation_warnings
+
+    print(evaluation_verdict(result, fairness).headline)
+    print_tables([overall_table({f"{result.posts:,} posts": result}), *detail_tables(result)])
+    print_tables(fairness_tables({"Result": fairness}) + ([mistake_table(result)] if result.errors else []))
+    for warning in evaluation_warnings(result):
+        log.warning(options.printable(warning))

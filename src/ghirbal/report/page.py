@@ -1,0 +1,72 @@
+"""Filling a template, and writing a report's two files."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ghirbal import __version__
+from ghirbal.errors import InputError
+from ghirbal.files import StrPath, to_json, write_text
+from ghirbal.report import numbers, posts
+
+HTML, JSON = "report.html", "report.json"
+FORMAT = 1
+
+# How each file starts, by which an earlier report is told from a file of the user's.
+_SIGNATURES = {HTML: b'<meta name="generator" content="Ghirbal', JSON: b'"ghirbal": "'}
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("ghirbal.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals |= {"version": __version__, "edited_posts": posts.edited_posts}
+    templates.filters |= {
+        "percent": numbers.percent,
+        "decimal": numbers.decimal,
+        "with_count": numbers.with_count,
+        "count": "{:,}".format,
+        "isolated": posts.isolated,
+        "post": posts.post,
+    }
+    return templates
+
+
+def render(template: str, **context: Any) -> str:
+    """A page from `templates/`. Every value is escaped, and a name that is missing is an error."""
+    return _templates().get_template(template).render(context)
+
+
+def check_report_folder(folder: StrPath) -> None:
+    """Refuse a folder where a report would replace anything but an earlier report. Call this before long work, too."""
+    folder = Path(folder)
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is a file. Give a folder for the report.")
+    for name, signature in _SIGNATURES.items():
+        if (path := folder / name).exists() and not _starts_with(path, signature):
+            raise InputError(f"{path} is not a Ghirbal report, and would be lost. Move it, or choose another folder.")
+
+
+def write_report(folder: StrPath, kind: str, results: Mapping[str, Any], **context: Any) -> Path:
+    """Write `results` as JSON and the template `kind`.html as the page, and give the page's path."""
+    check_report_folder(folder)
+    page = render(f"{kind}.html", **context)
+    write_text(Path(folder) / JSON, to_json({"ghirbal": __version__, "format": FORMAT, "report": kind, **results}))
+    write_text(Path(folder) / HTML, page)
+    return Path(folder) / HTML
+
+
+def _starts_with(path: Path, signature: bytes) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return signature in file.read(300)
