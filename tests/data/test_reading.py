@@ -83,7 +83,7 @@ def test_workbook_layouts_give_the_clean_result(tmp_path, layout):
     assert read(workbook(tmp_path / "posts.xlsx", posts=LAYOUTS[layout])) == CLEAN
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1256"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1256", "iso8859_6"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("copies", [1, 1500])
@@ -228,11 +228,12 @@ def test_sheets(tmp_path):
         ("a.csv", bytes(range(256)) * 40, "not text"),
         ("a.gz", gzip.compress(table(ROWS).encode())[:-12], "cut-off gzip"),
         ("a.xlsx", b"PK\x03\x04broken", "cannot be read as a workbook"),
+        ("a.xlsx", b"<html>Sign in</html>", "not the .xlsx file"),
         ("a.parquet", b"PAR1\x15broken", "cannot be read as Parquet"),
         ("a.jsonl", b'{"text": "a", "label": "b"}\n{"text": ', "Line 2 .* not valid JSON"),
         ("a.jsonl", b"[" * 100_000, "nested too deeply"),
     ],
-    ids=range(10),
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_bad_files_name_the_cause(tmp_path, name, content, cause):
     with pytest.raises(InputError, match=cause):

@@ -57,11 +57,20 @@ def test_plain_files_are_read_as_lines(tmp_path, name, lines):
         ("id,text\n1,one\n2,\n3,three\n", ["one", "", "three"]),
         ("1,one two\n2,three four\n", ["one two", "three four"]),
         ("id,text\n", []),
+        ("March export\n\n1,one two\n2,three four\n", ["one two", "three four"]),
+        ("غبي\nذكي\nتافه\n" * 5, ["غبي", "ذكي", "تافه"] * 5),
     ],
 )
 def test_tables_without_labels_keep_every_row(tmp_path, content, texts):
     (tmp_path / "posts.csv").write_text(content, "utf-8")
     assert texts_of(tmp_path / "posts.csv") == texts
+
+
+@pytest.mark.parametrize("encoding", ["cp1256", "utf-16"])
+@pytest.mark.parametrize("post", ["يا شمس", "رجاء إذا", "غبي"])
+def test_a_very_short_file_keeps_its_arabic(tmp_path, post, encoding):
+    (tmp_path / "post.txt").write_bytes(post.encode(encoding))
+    assert texts_of(tmp_path / "post.txt") == [post]
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

@@ -52,7 +52,7 @@ class ColumnFinder:
         if asked is not None:
             return find_column(self.names, asked)
         free = self._other_than(None if label is None else find_column(self.names, label))
-        if len(self.names) == 1:
+        if len(self.names) == 1 and head_word(self.names[0]) not in LABEL_WORDS:
             return 0
         named = self._named(free, "text", TEXT_WORDS)
         if len(named) > 1:

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import chain
 
-from ghirbal.data.cells import Row
 from ghirbal.data.names import Column
 from ghirbal.data.parquet import open_parquet
 from ghirbal.data.records import is_json_object, json_lines_table, json_table
@@ -14,6 +12,7 @@ from ghirbal.data.sniffing import sniff
 from ghirbal.data.streams import File, open_file
 from ghirbal.data.table import Table, take_head
 from ghirbal.data.workbooks import workbook_table
+from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1")
@@ -52,8 +51,6 @@ def _text_table(file: File, lines: Iterator[str], asked: Sequence[str], labelled
         del head[0]
     if dialect := sniff(head, file.suffix, asked, labelled):
         return Table.from_grid(file.name, dialect.rows(chain(head, lines), file.name), asked)
-    return replace(Table.named(file.name, ["text"], _line_rows(chain(head, lines))), is_lines=True)
-
-
-def _line_rows(lines: Iterable[str]) -> Iterator[Row]:
-    return ([line.rstrip("\r\n")] for line in lines)
+    if head and file.suffix in (".xlsx", ".xls", ".ods", ".parquet"):
+        raise InputError(f"{file.name} is not the {file.suffix} file that its name says. Save it again, or rename it.")
+    return Table.from_lines(file.name, chain(head, lines))

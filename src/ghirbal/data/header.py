@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import starmap
 
 from ghirbal.data.cells import Row, cell_text, is_blank, is_number, shown
 from ghirbal.data.columns import Values, column_values
@@ -33,6 +34,13 @@ def find_named_header(head: Sequence[Row], asked: Sequence[str]) -> int | None:
         if scores[position] and (sure or (_may_end_title(rows, position) and not _is_like_data(rows, position))):
             return position
     return None
+
+
+def title_rows(head: Sequence[Row]) -> int:
+    """In a table with no header, how many rows a title takes: single cells, set apart by an empty row."""
+    filled = [_filled(row) for row in _as_text(head[:_SEARCHED_ROWS])]
+    first_full = next((position for position, count in enumerate(filled) if count > 1), 0)
+    return first_full if first_full and not filled[first_full - 1] else 0
 
 
 def _as_text(head: Sequence[Row]) -> list[list[str]]:
@@ -91,19 +99,24 @@ def _is_like_data(rows: list[list[str]], position: int) -> bool:
 
 
 def _find_unlike_row(rows: list[list[str]]) -> int | None:
-    """A header with unusual names: a row of short cells, none of which fits the column under it."""
     if rows and _is_frame_header(rows[0]):
         return 0
-    for position, row in enumerate(rows[:_SEARCHED_ROWS]):
-        if not any(row) or not all(map(_could_be_name, row)) or not _may_end_title(rows, position):
-            continue
-        columns = [(cell, values) for cell, values in zip(row, _below(rows, position), strict=False) if values.cells]
-        if _is_like_data(rows, position) or not all(_could_head(cell, values) for cell, values in columns):
-            continue
-        if any(cell and _stands_out(cell, values) for cell, values in columns):
-            log.info(f"Taking this row for the header: {', '.join(map(shown, row))}.")
-            return position
-    return None
+    searched = range(min(len(rows), _SEARCHED_ROWS))
+    position = next((position for position in searched if _is_unlike_data(rows, position)), None)
+    if position is not None:
+        log.info(f"Taking this row for the header: {', '.join(map(shown, rows[position]))}.")
+    return position
+
+
+def _is_unlike_data(rows: list[list[str]], position: int) -> bool:
+    """A header with unusual names: a full row of short cells, none of which fits the column under it."""
+    row = rows[position]
+    if not any(row) or len(row) < usual_width(rows) or rows.count(row) > 1 or not all(map(_could_be_name, row)):
+        return False
+    if not _may_end_title(rows, position) or _is_like_data(rows, position):
+        return False
+    columns = [(cell, values) for cell, values in zip(row, _below(rows, position), strict=False) if values.cells]
+    return all(starmap(_could_head, columns)) and any(cell and _stands_out(cell, values) for cell, values in columns)
 
 
 def _is_frame_header(row: list[str]) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 from ghirbal.text import normalize
 
 # What changes when a post is passed on: links, mentions, and the marks that data sets put in their place.
-_INCIDENTAL = re.compile(r"https?:\S*|www\.\S+|@[\w.]*|<lf>|\b(?:rt|via|url|user)\b|\[(?:رابط|مستخدم)\]")
+_INCIDENTAL = re.compile(r"https?:\S*|www\.\S+|@[\w.]*|<lf>|\[(?:رابط|مستخدم)\]")
+_INCIDENTAL_WORDS = frozenset({"rt", "via", "url", "user"})
 _WORD = re.compile(r"[^\W_]+")
 
 # Each post is compared with a few others for each phrase, which keeps the time linear.
@@ -34,7 +36,11 @@ def near_repeat_groups(texts: Sequence[str]) -> NDArray[np.int64]:
 def _skeletons(texts: Sequence[str]) -> list[str]:
     """Each post's words alone; a post with no words stands for itself."""
     bare = normalize([_INCIDENTAL.sub(" ", text.lower()) for text in texts])
-    return [" ".join(_WORD.findall(text) or text.split()) for text in bare]
+    words = (_WORD.findall(text) for text in bare)
+    return [
+        " ".join(filterfalse(_INCIDENTAL_WORDS.__contains__, own)) or text.strip()
+        for own, text in zip(words, bare, strict=True)
+    ]
 
 
 def _similar_pairs(skeletons: list[str]) -> Iterator[tuple[int, int]]:

@@ -8,7 +8,8 @@ from itertools import islice
 from ghirbal.data.cells import is_blank
 from ghirbal.data.columns import column_values
 from ghirbal.data.delimited import Dialect
-from ghirbal.data.header import find_named_header, usual_width
+from ghirbal.data.header import find_named_header, title_rows, usual_width
+from ghirbal.data.limits import MAX_COLUMNS
 from ghirbal.data.names import is_usual_name, same_name
 
 _DELIMITERS = "\t,;|"
@@ -41,8 +42,9 @@ def _evidence(
 ) -> tuple[float, ...]:
     """How strongly the lines say that they are in this dialect; empty if they do not."""
     rows = list(islice(dialect.rows(lines, "the file"), _JUDGED_ROWS))
+    rows = [row[: MAX_COLUMNS + 1] for row in rows]
     header = find_named_header(rows, asked)
-    filled = [row for row in rows[header:] if not is_blank(row)]
+    filled = [row for row in rows[title_rows(rows) if header is None else header :] if not is_blank(row)]
     width = usual_width(filled) if header is None else len(rows[header])
     if width < 2 or not filled:
         return ()

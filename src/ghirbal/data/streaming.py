@@ -37,7 +37,7 @@ class Posts:
 def open_posts(source: StrPath, text: Column | None = None) -> Iterator[Posts]:
     """Open a path, or "-" for standard input. It needs no label column."""
     with open_table(source, [text], labelled=False) as table:
-        if not table.head and (table.is_lines or not table.has_header or not table.names):
+        if not table.head and not (table.has_header and table.names):
             raise InputError(f"{table.source} is empty: it has no rows of posts.")
         text_at = table.finder().text(text)
         names = ["text" if at == text_at and not table.has_header else name for at, name in enumerate(table.names)]

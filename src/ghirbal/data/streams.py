@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import shutil
 import sys
 import tempfile
@@ -19,7 +20,7 @@ from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 
 _BLOCK = 1 << 18
-_ENCODINGS = ["cp1256", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_ENCODINGS = ["cp1256", "cp1252", "iso8859_6", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
 def format_suffix(path: StrPath) -> str:
@@ -41,7 +42,10 @@ class File:
     def bytes(self, rows_are_lines: bool = True) -> Iterator[BinaryIO]:
         with self.path.open("rb") as packed:
             content = gzip.GzipFile(fileobj=packed) if packed.peek(2).startswith(b"\x1f\x8b") else packed
-            yield io.BufferedReader(_Limited(self.name, packed, content, rows_are_lines), _BLOCK)
+            limited = _Limited(self.name, packed, content, rows_are_lines)
+            if content is not packed:
+                limited.look_for_bomb()
+            yield io.BufferedReader(limited, _BLOCK)
 
     @contextmanager
     def lines(self, rows_are_lines: bool = True) -> Iterator[io.TextIOWrapper]:
@@ -66,9 +70,11 @@ class File:
 
         if b"\0" not in telling:  # ASCII lines would outvote the few that tell the encodings apart.
             telling = b"\n".join(line for line in telling.splitlines() if not line.isascii())
-        match = from_bytes(telling, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+        is_few_arabic_words = len(telling) < 100 and b"\0" not in telling and re.search(rb"[\xc1-\xed]{3}", telling)
+        encodings = ["cp1256"] if is_few_arabic_words else _ENCODINGS  # They are too few to judge a language by.
+        match = from_bytes(telling, cp_isolation=encodings, threshold=1.0, preemptive_behaviour=False).best()
         if match is None or str(match).count("\0") * 1000 > len(telling) + 5000:
-            raise InputError(f"{self.name} is not text, a workbook or Parquet. Save it as CSV in UTF-8.")
+            raise InputError(f"{self.name} is not text in a known encoding, a workbook or Parquet. Save it as UTF-8.")
         return match.encoding
 
     def _first_bad_line(self, encoding: str) -> int:
@@ -95,6 +101,14 @@ class _Limited(io.RawIOBase):
 
     def readable(self) -> bool:
         return True
+
+    def look_for_bomb(self) -> None:
+        """Decompress the start and drop it: a bomb is then refused before any time goes on its rows."""
+        buffer = bytearray(_BLOCK)
+        while self._packed.tell() * limits.MAX_EXPANSION < limits.FREELY_EXPANDED_BYTES and self.readinto(buffer):
+            pass
+        self._content.seek(0)
+        self._size = self._row_size = 0
 
     def readinto(self, buffer: Any) -> int:
         try:

@@ -8,7 +8,7 @@ from typing import TypeVar
 from ghirbal.data import limits
 from ghirbal.data.cells import Row, cell_text, is_blank, shown
 from ghirbal.data.columns import ColumnFinder
-from ghirbal.data.header import find_header, usual_width
+from ghirbal.data.header import find_header, title_rows, usual_width
 from ghirbal.data.names import distinct_names
 from ghirbal.errors import InputError
 from ghirbal.progress import log
@@ -39,15 +39,22 @@ class Table:
         return cls(source, distinct_names(written), take_head(rows), rows)
 
     @classmethod
+    def from_lines(cls, source: str, lines: Iterable[str]) -> "Table":
+        """One post a line, with no header and no quoting."""
+        grid = ([text] if (text := line.rstrip("\r\n")) else [] for line in lines)
+        rows = _fitted(source, grid, 1, 1)
+        return cls(source, ["text"], take_head(rows), rows, has_header=False, is_lines=True)
+
+    @classmethod
     def from_grid(cls, source: str, grid: Iterable[Row], asked: Sequence[str]) -> "Table":
         """A table from cells as a person laid them out, perhaps with a title, empty rows or no header."""
         grid = iter(grid)
         top = take_head(grid)
         limits.check_columns(source, max(map(len, top), default=0))
         header = find_header(top, asked)
-        start = 0 if header is None else header + 1
-        if titles := sum(not is_blank(row) for row in top[: header or 0]):
-            log.info(f"{source}: the header is row {start}; the {titles} filled above it are taken for a title.")
+        start = title_rows(top) if header is None else header + 1
+        if titles := sum(not is_blank(row) for row in top[: start if header is None else header]):
+            log.info(f"{source}: rows above the table taken for a title: {titles}.")
         names = _used_names(top, header)
         rows = _fitted(source, chain(top[start:], grid), start + 1, len(names))
         return cls(source, distinct_names(names), take_head(rows), rows, has_header=header is not None)

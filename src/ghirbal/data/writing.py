@@ -8,7 +8,7 @@ import sys
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ghirbal.data.cells import Row, cell_text, escape_formula, is_number
 from ghirbal.data.parquet import write_parquet
@@ -17,11 +17,15 @@ from ghirbal.data.workbooks import write_workbook
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath, atomic_file
 
+Item = TypeVar("Item")
+
+_CHUNK_ROWS = 128
 _SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".json", ".parquet", ".xlsx")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 # Spreadsheets split at any of these separators, whichever one the file uses.
 _needs_quotes = re.compile(r'[",;\t\r\n]').search
+_is_plain = re.compile(r"[\w .]*").fullmatch
 _encode_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=cell_text).encode
 
 
@@ -54,7 +58,7 @@ def write_table(
         # Without the mark, Excel garbles Arabic.
         mark = "\ufeff" if suffix == ".csv" and not is_stdout(target) else ""
         header = mark + delimiter.join(_delimited_cell(name, True) for name in names)
-        lines = (_delimited_row(row, is_text, delimiter) for row in rows)
+        lines = chain.from_iterable(_delimited_lines(chunk, is_text, delimiter) for chunk in _chunks(rows))
         write_lines(target, chain([header], lines))
 
 
@@ -82,24 +86,38 @@ def _utf8(text: str) -> bytes:
     return text.encode(errors="backslashreplace")
 
 
+def _chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
+    items = iter(items)
+    return iter(lambda: list(islice(items, _CHUNK_ROWS)), [])
+
+
 def _blocks(lines: Iterable[str]) -> Iterator[str]:
-    lines = iter(lines)
-    while block := list(islice(lines, 64)):
-        yield "\n".join(block) + "\n"
+    return ("\n".join(chunk) + "\n" for chunk in _chunks(lines))
 
 
-def _delimited_row(row: Row, is_text: list[bool], delimiter: str) -> str:
-    cells = list(map(_delimited_cell, row, is_text))
-    if delimiter == "\t" and any("\t" in cell for cell in cells):
-        # With every cell quoted, the lines of this row cannot be taken for whole rows with stray quotes.
-        cells = [cell if cell.startswith('"') else f'"{cell}"' for cell in cells]
-    return delimiter.join(cells) or '""'
+def _delimited_lines(rows: list[Row], is_text: list[bool], delimiter: str) -> Iterable[str]:
+    lines = list(map(delimiter.join, formatted := _formatted(rows, is_text)))
+    for number, line in enumerate(lines):
+        if not line or (delimiter == "\t" and line.count("\t") >= len(is_text)):
+            # With every cell quoted, a row cannot be taken for an empty line, or for whole rows with stray quotes.
+            lines[number] = delimiter.join(cell if cell[:1] == '"' else f'"{cell}"' for cell in formatted[number])
+    return lines
 
 
-def _delimited_cell(cell: Any, is_text: bool) -> str:
-    if type(cell) is float and cell == cell:
-        return repr(cell)
-    text = cell_text(cell)
+def _formatted(rows: list[Row], is_text: list[bool]) -> list[tuple[str, ...]]:
+    """A column at a time, since most columns need no look at each cell."""
+    return list(zip(*map(_delimited_column, zip(*rows, strict=True), is_text), strict=True))
+
+
+def _delimited_column(cells: tuple[Any, ...], is_text: bool) -> Iterable[str]:
+    types = set(map(type, cells))
+    if types == {float} and not is_text and math.isfinite(sum(cells)):
+        return map(repr, cells)
+    texts = cells if types == {str} else list(map(cell_text, cells))
+    return texts if _is_plain("".join(texts)) else [_delimited_cell(text, is_text) for text in texts]
+
+
+def _delimited_cell(text: str, is_text: bool) -> str:
     if is_text or not is_number(text):
         text = escape_formula(text)
     return '"' + text.replace('"', '""') + '"' if _needs_quotes(text) else text
