@@ -92,4 +92,4 @@ def _paragraph(text: str, marked: Container[int]) -> Markup:
         shown = visible(word.group())
         body += text[end : word.start()] + (Markup("<mark>{}</mark>").format(shown) if number in marked else shown)
         end = word.end()
-    return Markup('<p class="post" dir="{}">{}</p>').format(direction(text), body)
+    return Markup('<p class="post" dir="{}">{}</p>').format(direction(text), body + text[end:])
