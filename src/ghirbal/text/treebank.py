@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ghirbal.jit import inline, kernel
 from ghirbal.text.characters import DIGIT, EMOJI, LATIN, LETTER, MARK, SPACE, kinds, lower
-from ghirbal.text.normalizer import _builds_emoji, _in_handle, _link_end, _source_spans
+from ghirbal.text.normalizer import builds_emoji, in_handle, link_end, source_spans
 from ghirbal.text.packed import CodePoints, Offsets, Packed, decode, encode, pack
 from ghirbal.text.steps import Aligned, Spans, Step
 
@@ -49,7 +49,7 @@ class Treebank(Step):
         room = size * max(2, (max(len(self.link), len(self.mention)) + 2) // 2)
         out, spans = np.empty(room, np.uint32), np.empty((room if aligned else 0, 2), np.int64)
         _split(plain, offsets, kinds(), encode(self.link), encode(self.mention), self.repeats, out, spans)
-        return Packed(out[: offsets[-1]], offsets), _source_spans(spans[: offsets[-1]], sources)
+        return Packed(out[: offsets[-1]], offsets), source_spans(spans[: offsets[-1]], sources)
 
 
 @cache
@@ -70,7 +70,7 @@ def _drop_marks(
             character = np.int64(text[at])
             if kind[character] == MARK:
                 after = np.int64(text[at + 1]) if at + 1 < end else _BLANK
-                if not _builds_emoji(character, last, after, kind):
+                if not builds_emoji(character, last, after, kind):
                     continue
             plain[size], sources[size], last = folding[character], at, character
             size += 1
@@ -96,11 +96,11 @@ def _split(
             stop += 1
             if kind[character] == SPACE:
                 continue
-            free = at == start or not _in_handle(text[at - 1])
+            free = at == start or not in_handle(text[at - 1])
             if free and lower(character) in (_H, _W) and _address_end(text, at, end) > at:
                 stop, size = _address_end(text, at, end), _write(link, 0, len(link), out, size)
-            elif free and character == _AT and stop < end and _in_handle(text[stop]):
-                while stop < end and _in_handle(text[stop]):
+            elif free and character == _AT and stop < end and in_handle(text[stop]):
+                while stop < end and in_handle(text[stop]):
                     stop += 1
                 size = _write(mention, 0, len(mention), out, size)
             elif kind[character] == EMOJI or (stop < end and text[stop] in (_EMOJI_STYLE, _KEYCAP)):
@@ -121,7 +121,7 @@ def _split(
 def _address_end(text: CodePoints, at: int, end: int) -> int:
     # The normaliser looks for links after it has cut www to ww.
     start = at + 1 if lower(text[at]) == _W else at
-    stop = _link_end(text, start, end)
+    stop = link_end(text, start, end)
     return stop if stop > start else at
 
 

@@ -1,0 +1,126 @@
+"""`ghirbal vectors`: train word vectors, question them, compare them, and move them between formats."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from ghirbal.cli.options import Json, OutputFolder, Seed, TextColumn, print_json, print_table
+
+if TYPE_CHECKING:
+    from ghirbal.vectors import Vectors
+
+app = Typer(rich_markup_mode=None, no_args_is_help=True, help="Train, question, compare and convert word vectors.")
+
+Folder = Annotated[Path, Argument(metavar="DIR", help="A vector set.")]
+
+
+def _number(text: str) -> Any:
+    return Option(metavar="N", help=text)
+
+
+@app.command()
+def train(
+    corpus: Annotated[list[str], Argument(metavar="CORPUS...", help="Files with one post a line, or tables.")],
+    output: OutputFolder,
+    mode: Annotated[str | None, Option(metavar="cbow|sg|sgns", help="[default: sgns]")] = None,
+    dim: Annotated[int | None, _number("Dimensions.  [default: 100]")] = None,
+    window: Annotated[int | None, _number("Words on each side.  [default: 5]")] = None,
+    min_count: Annotated[int | None, _number("Leave out rarer words.  [default: 5]")] = None,
+    epochs: Annotated[int | None, _number("Passes over the corpus.  [default: 10]")] = None,
+    sample: Annotated[float | None, _number("Thin out words above this share; 0 keeps all.  [default: 0.001]")] = None,
+    negative: Annotated[int | None, _number("Negatives for sgns or cbow.  [default: 5 for sgns]")] = None,
+    rate: Annotated[float | None, _number("The first learning rate.  [default: 0.025]")] = None,
+    profile: Annotated[str, Option(metavar="NAME", help="The cleaning; none only splits at spaces.")] = "arab2vec",
+    phrases: Annotated[bool, Option("--phrases", help="Join frequent phrases of two and three words.")] = False,
+    paper: Annotated[bool, Option("--paper", help="Train Arab2Vec's nine variants, with its settings.")] = False,
+    keep_duplicates: Annotated[bool, Option("--keep-duplicates", help="Keep posts that came before.")] = False,
+    arabic_only: Annotated[bool, Option("--arabic-only", help="Leave out posts mostly in other scripts.")] = False,
+    text: TextColumn = None,
+    threads: Annotated[int | None, _number("With 1, a seed repeats a run exactly.  [default: all cores]")] = None,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Train word vectors. If a run is stopped, the same command resumes it."""
+    from ghirbal.text import get_profile
+    from ghirbal.vectors import Posts, train_paper_variants, train_vectors
+
+    posts = Posts(corpus, get_profile(profile), text, keep_duplicates, arabic_only)
+    sizes = {"dim": dim, "window": window, "min_count": min_count, "epochs": epochs, "negative": negative}
+    options = {**sizes, "mode": mode, "sample": sample, "rate": rate, "phrases": phrases or None, "seed": seed}
+    given = {name: value for name, value in options.items() if value is not None}
+    if paper:
+        _print_sets(train_paper_variants(posts, output, threads, **given), json)
+    else:
+        _print_sets({output: train_vectors(posts, output, threads, **given)}, json)
+
+
+@app.command()
+def similar(
+    folder: Folder,
+    words: Annotated[list[str], Argument(metavar="WORD...", help="A word, emoji or phrase. Several are added up.")],
+    minus: Annotated[list[str] | None, Option(metavar="WORD", help="A word to subtract, for an analogy.")] = None,
+    count: Annotated[int, Option("--count", "-n", min=1, metavar="N", help="How many words to list.")] = 10,
+    json: Json = False,
+) -> None:
+    """List the nearest words, or suggest spellings for an unknown one."""
+    from ghirbal.vectors import Vectors
+
+    neighbours = Vectors.load(folder).similar(words, count, minus or ())
+    if json:
+        print_json([neighbour._asdict() for neighbour in neighbours])
+    else:
+        print_table(["similarity", "word"], [(f"{cosine:.3f}", word) for word, cosine in neighbours])
+
+
+@app.command()
+def similarity(folder: Folder, first: str, second: str, json: Json = False) -> None:
+    """Print the cosine between two words."""
+    from ghirbal.vectors import Vectors
+
+    cosine = Vectors.load(folder).similarity(first, second)
+    if json:
+        print_json({"similarity": cosine})
+    else:
+        print(f"{cosine:.3f}")
+
+
+@app.command("import")
+def import_(
+    file: Annotated[Path, Argument(metavar="FILE", help="word2vec text or binary, or a gensim model.")],
+    output: OutputFolder,
+    profile: Annotated[
+        str | None, Option(metavar="NAME", help="The cleaning they were trained with.  [default: told by the words]")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Import vectors, such as AraVec's, ArWordVec's or Arab2Vec's. No code in the file is run."""
+    from ghirbal.vectors import import_vectors
+    from ghirbal.vectors.vectors import FORMAT
+
+    FORMAT.check_target(output)
+    vectors = import_vectors(file, profile)
+    vectors.save(output)
+    _print_sets({output: vectors}, json)
+
+
+@app.command()
+def export(
+    folder: Folder, file: Annotated[Path, Argument(metavar="FILE", help="Binary if it ends in .bin, else text.")]
+) -> None:
+    """Write vectors in word2vec's format, which does not hold their profile."""
+    from ghirbal.vectors import Vectors, export_vectors
+
+    export_vectors(Vectors.load(folder), file)
+
+
+def _print_sets(sets: "dict[Path, Vectors]", json: bool) -> None:
+    rows = [
+        {"folder": str(folder), "words": len(found), "dim": found.dim, "profile": found.profile.name, **found.origin}
+        for folder, found in sets.items()
+    ]
+    if json:
+        print_json(rows if len(rows) > 1 else rows[0])
+    else:
+        names = [name for name in ("folder", "words", "dim", "profile", "posts", "duplicates") if name in rows[0]]
+        print_table(names, [[row[name] for name in names] for row in rows])

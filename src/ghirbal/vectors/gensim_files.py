@@ -1,0 +1,90 @@
+"""gensim's pickles, read as data. No name in the file is ever imported, so none of its code can run."""
+
+import pickle
+from io import BufferedIOBase
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from ghirbal.errors import InputError
+from ghirbal.vectors.kernels import Floats
+
+# gensim renamed these in versions 4.0 and 3.3.
+_WORD_LISTS = ("index_to_key", "index2word", "index2entity")
+_MATRICES = ("vectors", "syn0")
+
+
+class _Record:
+    """Stands in for every class and function, and only keeps what the file hands to it."""
+
+    __slots__ = ("arguments", "state")
+    arguments: tuple[Any, ...]
+    state: Any
+
+    def __new__(cls, *arguments: Any, **_: Any) -> "_Record":
+        record = super().__new__(cls)
+        record.arguments, record.state = arguments, None
+        return record
+
+    def __setstate__(self, state: Any) -> None:
+        self.state = state
+
+    def _ignore(self, *_: Any) -> None:
+        """For what the file takes to be a dictionary or a list."""
+
+    __setitem__ = append = extend = _ignore
+
+
+class _Reader(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> type[_Record]:
+        return _Record
+
+
+def read_gensim(stream: BufferedIOBase, path: Path) -> tuple[list[str], Floats]:
+    """The words and vectors of a Word2Vec model or of KeyedVectors."""
+    try:
+        fields, prefix = _Reader(stream, encoding="latin1").load().state, path.name
+        if "wv" in fields:
+            fields, prefix = fields["wv"].state, f"{prefix}.wv"
+        words = next(fields[name] for name in _WORD_LISTS if name in fields)
+        inline = next((fields[name] for name in _MATRICES if fields.get(name) is not None), None)
+        matrix = None if inline is None else _array(inline)
+        if not all(isinstance(word, str) for word in words):
+            raise TypeError
+    # A damaged pickle can raise nearly anything.
+    except Exception as error:
+        raise InputError(
+            f"{path} is a pickle, but not a whole gensim Word2Vec model or KeyedVectors. Nothing in it was run."
+        ) from error
+    return list(words), _side_file(path.with_name(prefix)) if matrix is None else matrix
+
+
+def _array(record: _Record) -> Floats:
+    if record.state is None:
+        data, dtype, shape, order = record.arguments[:4]
+    else:
+        _, shape, dtype, by_column, data = record.state
+        order = "F" if by_column else "C"
+    # Pickles made for Python 2 hold bytes as Latin-1 text.
+    data = data.arguments[0] if isinstance(data, _Record) else data
+    data = data.encode("latin1") if isinstance(data, str) else data
+    kind = np.dtype({"f2": "f2", "f4": "f4", "f8": "f8"}[dtype.arguments[0]]).newbyteorder(dtype.state[1])
+    return np.frombuffer(data, kind).reshape(shape, order=order)
+
+
+def _side_file(prefix: Path) -> Floats:
+    """Large arrays lie beside the pickle. Their names are ours: the file cannot point elsewhere."""
+    paths = [Path(f"{prefix}.{name}.{suffix}") for suffix in ("npy", "npz") for name in _MATRICES]
+    path = next(filter(Path.is_file, paths), None)
+    if path is None:
+        raise InputError(f"The vectors are in a side file, {paths[0].name} or {paths[1].name}. Put it in the same folder.")
+    try:
+        loaded = np.load(path, mmap_mode="r", allow_pickle=False)
+        matrix: Floats = np.asarray(loaded["val"] if path.suffix == ".npz" else loaded)
+        if matrix.dtype.kind != "f":
+            raise ValueError
+    except (ValueError, EOFError, LookupError, BadZipFile) as error:
+        raise InputError(f"{path} is not a whole array of floats. Copy it again.") from error
+    return matrix

@@ -1,0 +1,114 @@
+"""From files of posts to saved vectors. A run that stopped resumes when it is asked for again."""
+
+import hashlib
+import os
+import shutil
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ghirbal.data.streams import open_file
+from ghirbal.errors import InputError
+from ghirbal.files import StrPath
+from ghirbal.progress import log
+from ghirbal.vectors import corpus as encoded
+from ghirbal.vectors.corpus import Corpus, frequent
+from ghirbal.vectors.encoding import Posts, encode_corpus
+from ghirbal.vectors.lanes import cores
+from ghirbal.vectors.phrases import join_phrases
+from ghirbal.vectors.settings import Settings, paper_variants
+from ghirbal.vectors.trainer import Trainer
+from ghirbal.vectors.vectors import FORMAT, Vectors
+from ghirbal.vectors.vocabulary import Vocabulary
+
+MAX_THREADS = 1024
+
+
+def train_vectors(posts: Posts, folder: StrPath, threads: int | None = None, **settings: Any) -> Vectors:
+    """Train and save one model. `settings` are the fields of `Settings`; all cores work unless told otherwise."""
+    with _work_folder(folder) as work:
+        _train_all(posts, {Path(folder): Settings(**settings)}, threads, work)
+    return Vectors.load(folder)
+
+
+def train_paper_variants(posts: Posts, folder: StrPath, threads: int | None = None, **changes: Any) -> dict[Path, Vectors]:
+    """Train Arab2Vec's nine models into subfolders, reading the posts once."""
+    models = {Path(folder, name): settings for name, settings in paper_variants(**changes).items()}
+    with _work_folder(folder) as work:
+        _train_all(posts, models, threads, work)
+    return {target: Vectors.load(target) for target in models}
+
+
+def _train_all(posts: Posts, models: Mapping[Path, Settings], threads: int | None, work: Path) -> None:
+    threads = cores() if threads is None else threads
+    if not 1 <= threads <= MAX_THREADS:
+        raise InputError(f"--threads must be from 1 to {MAX_THREADS:,}; it is {threads}.")
+    for target in models:
+        FORMAT.check_target(target)
+    corpora = _prepare(posts, list(models.values()), work)
+    for target, settings in models.items():
+        corpus = corpora[settings.phrases]
+        run = _digest(corpus.path.parent.name, settings)
+        finished = work / f"finished-{run}"
+        if finished.exists() and FORMAT.holds(target) and FORMAT.open(target)["origin"].get("run") == run:
+            continue
+        trainer = Trainer(corpus, settings)
+        log.info(f"Training {len(trainer.words):,} words for {target}.")
+        trainer.run(threads, work / f"checkpoint-{run}")
+        origin = {**asdict(settings), "negative": settings.negatives, **asdict(corpus.tally), "run": run}
+        Vectors(Vocabulary(trainer.words, posts.profile, settings.phrases), trainer.vectors, origin).save(target)
+        finished.touch()
+        shutil.rmtree(work / f"checkpoint-{run}", ignore_errors=True)
+        del trainer
+
+
+def _prepare(posts: Posts, models: list[Settings], work: Path) -> dict[bool, Corpus]:
+    """The corpus without phrases, and with them if a model asks. Every model is checked before any is trained."""
+    min_count = min(settings.min_count for settings in models)
+    choices = (posts.profile.name, posts.profile.version, posts.text, posts.keep_duplicates, posts.arabic_only)
+    name = _digest([_identity(file) for file in posts.files], choices, min_count)
+    corpora = {False: _once(work / f"words-{name}", partial(encode_corpus, posts, min_count))}
+    if any(settings.phrases for settings in models):
+        corpora[True] = _once(work / f"phrases-{name}", partial(join_phrases, corpora[False], min_count))
+    for settings in models:
+        frequent(corpora[settings.phrases].counts, settings.min_count, corpora[False].tally)
+    return corpora
+
+
+def _once(folder: Path, make: Callable[[Path], Corpus]) -> Corpus:
+    if not encoded.FORMAT.holds(folder):
+        details: dict[str, Any] = {}
+        with encoded.FORMAT.writing(folder, details) as draft:
+            details |= make(draft).describe()
+    return Corpus.open(folder)
+
+
+def _identity(file: StrPath) -> object:
+    """What tells that a file is as it was. A pipe never is. A wrong path fails here, before the long work."""
+    path = Path(file)
+    if file == "-" or path.is_fifo() or path.is_char_device():
+        return uuid.uuid4()
+    with open_file(file):
+        return os.fspath(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+@contextmanager
+def _work_folder(target: StrPath) -> Iterator[Path]:
+    """A folder beside the target, which outlives a run only if there is something in it to resume."""
+    work = Path(f"{Path(target).resolve()}.ghirbal-work")
+    earlier = work.exists()
+    try:
+        yield work
+    except InputError:
+        if not earlier and not any(work.glob("finished-*")):
+            shutil.rmtree(work, ignore_errors=True)
+        raise
+    shutil.rmtree(work)
