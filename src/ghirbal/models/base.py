@@ -1,5 +1,6 @@
 """The contract that every model keeps: raw strings in, probabilities out, scikit-learn's conventions."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields
@@ -10,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ghirbal import __version__
+from ghirbal.data import check_trainable
 from ghirbal.errors import InputError
 from ghirbal.files import FolderFormat, StrPath
 from ghirbal.models.labels import harmful_classes
-from ghirbal.models.policy import Policy, Scores
+from ghirbal.models.policy import Policy, Scores, Targets
 from ghirbal.text import Profile, get_profile
 from ghirbal.text.packed import Packed, as_texts, chunks, pack
 
@@ -71,21 +73,25 @@ class Model(ABC):
         """Train once, with no adversarial training; `ghirbal.train` adds that."""
         return self.learn(self.start(texts, labels))
 
-    def start(self, texts: Iterable[str], labels: Iterable[Any]) -> "Training":
-        """Find the classes, fit the profile and draw the validation folds."""
-        from ghirbal.data import check_trainable
-        from ghirbal.models.training import Training
-
-        texts, labels = as_texts(texts), list(labels)
-        if len(texts) != len(labels):
-            raise InputError(f"There are {len(texts):,} texts and {len(labels):,} labels. Give one label a text.")
-        if not (0 <= self.false_positive_budget < 1 and 0 <= self.review_budget < 1):
-            raise InputError("A false-positive budget is a share from 0 up to 1, such as 0.01 for 1%.")
+    def start(self, texts: Iterable[str], labels: Iterable[Any], corpus: Iterable[str] = ()) -> "Training":
+        """Find the classes, then `resume`."""
+        labels = list(labels)
         check_trainable([str(label) for label in labels])
         self.classes_, targets = np.unique(labels, return_inverse=True)
         self.policy_ = Policy(harmful_classes(self.classes_, self.harmful))
+        return self.resume(texts, targets, corpus)
+
+    def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> "Training":
+        """Keep the classes, fit the profile to the texts and any unlabelled corpus, and draw the validation folds."""
+        from ghirbal.models.training import Training
+
+        texts = as_texts(texts)
+        if len(texts) != len(targets):
+            raise InputError(f"There are {len(texts):,} texts and {len(targets):,} labels. Give one label a text.")
+        if not (0 <= self.false_positive_budget < 1 and 0 <= self.review_budget < 1):
+            raise InputError("A false-positive budget is a share from 0 up to 1, such as 0.01 for 1%.")
         profile = get_profile(self.profile or (self.defence if self.defended else "none"))
-        self.profile_ = profile.then(self._own_profile()).fit(texts)
+        self.profile_ = profile.then(self._own_profile()).fit([*texts, *corpus])
         return Training.of(texts, targets, self.seed)
 
     def learn(self, training: "Training") -> Self:
@@ -125,6 +131,10 @@ class Model(ABC):
     def exact(self) -> "Model":
         """This model without approximations such as int8; most have none."""
         return self
+
+    def trainable_copy(self) -> Self:
+        """A copy that can go on learning without changing this model. Learning in place needs an override."""
+        return copy.copy(self)
 
     @property
     def harmful_(self) -> list[str]:

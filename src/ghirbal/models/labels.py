@@ -6,6 +6,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from ghirbal.data import label_key
 from ghirbal.errors import InputError
 from ghirbal.text import normalize
 
@@ -18,7 +19,7 @@ _NEGATIONS = frozenset({"not", "non", "no", "anti", "counter", "free", "غير",
 
 
 def _key(label: object) -> str:
-    return " ".join(str(label).casefold().split())
+    return label_key(str(label))
 
 
 def _sounds_harmful(name: str) -> bool:

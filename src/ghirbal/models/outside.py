@@ -18,6 +18,8 @@ from ghirbal.text.packed import Packed
 if TYPE_CHECKING:
     from ghirbal.models.training import HeldOut, Training
 
+_CANNOT_LEARN = "Ghirbal cannot retrain an outside model. Put the defence around it with: harden --wrap"
+
 
 def _import_classifier(reference: str) -> Any:
     # As with `python -m`, a module in the working folder can be named.
@@ -67,8 +69,11 @@ class Outside(Model):
             raise InputError("predict_proba must give probabilities: no negatives or NaN, and rows that sum to 1.")
         return log_of(probabilities)
 
+    def trainable_copy(self) -> Self:
+        raise InputError(_CANNOT_LEARN)
+
     def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
-        raise InputError("Ghirbal cannot retrain an outside model. Put the defence around it with: harden --wrap")
+        raise InputError(_CANNOT_LEARN)
 
     def _save(self, folder: Path) -> dict[str, Any]:
         if self.reference is None:

@@ -21,7 +21,7 @@ TRAINABLE = {
     "vectors-boosting": "ghirbal.models.pooled:PooledBoosting",
     "vectors-lstm": "ghirbal.models.vector_lstm:VectorLSTM",
 }
-KINDS = TRAINABLE | {"outside": "ghirbal.models.outside:Outside", "wrapped": "ghirbal.models.wrapped:Wrapped"}
+KINDS = TRAINABLE | {"outside": "ghirbal.models.outside:Outside"}
 
 
 def create(name: str, **settings: Any) -> Model:

@@ -2,6 +2,7 @@
 
 from ghirbal.text.profile import Profile
 from ghirbal.text.profiles import get_profile, normalize
+from ghirbal.text.restoration.display import restore
 from ghirbal.text.tokens import Token, tokenize
 
-__all__ = ["Profile", "Token", "get_profile", "normalize", "tokenize"]
+__all__ = ["Profile", "Token", "get_profile", "normalize", "restore", "tokenize"]

@@ -45,10 +45,10 @@ class Normalize(Step):
         tidy, spans = np.empty(3 * size, np.uint32), np.empty((3 * size if aligned else 0, 2), np.int64)
         sources[offsets[-1]] = len(texts.characters)
         _tidy(plain, offsets, kind, tidy, spans)
-        return Packed(tidy[: offsets[-1]], offsets), _source_spans(spans[: offsets[-1]], sources)
+        return Packed(tidy[: offsets[-1]], offsets), source_spans(spans[: offsets[-1]], sources)
 
 
-def _source_spans(spans: Spans, sources: Offsets) -> Spans:
+def source_spans(spans: Spans, sources: Offsets) -> Spans:
     """A character reaches to the next one's source, so that it takes in the marks and repeats that followed it."""
     starts = sources[spans[:, 0]]
     return np.stack([starts, np.maximum(sources[spans[:, 1]], starts + 1)], axis=1) if len(spans) else spans
@@ -64,7 +64,7 @@ def _plain_size(characters: CodePoints, places: NDArray[np.int32]) -> int:
 
 
 @inline
-def _builds_emoji(mark: int, before: int, after: int, kind: NDArray[np.uint8]) -> bool:
+def builds_emoji(mark: int, before: int, after: int, kind: NDArray[np.uint8]) -> bool:
     if mark == _JOINER:
         return bool((kind[before] == EMOJI or before == _EMOJI_STYLE) and kind[after] == EMOJI)
     if mark == _EMOJI_STYLE:
@@ -95,7 +95,7 @@ def _make_plain(
             character = np.int64(characters[at])
             if kind[character] == MARK:
                 after = np.int64(characters[at + 1]) if at + 1 < end else _BLANK
-                if not (emoji_joiners and _builds_emoji(character, last, after, kind)):
+                if not (emoji_joiners and builds_emoji(character, last, after, kind)):
                     continue
             place = places[character]
             for part in range(place & ((1 << LENGTH_BITS) - 1) if place else 1):
@@ -123,18 +123,18 @@ def _end_elongation(plain: CodePoints, first: int, size: int, word_goes_on: bool
 
 
 @inline
-def _in_handle(character: int) -> bool:
+def in_handle(character: int) -> bool:
     return 97 <= lower(character) <= 122 or 48 <= character <= 57 or character == _UNDERSCORE
 
 
 @kernel
-def _link_end(text: CodePoints, at: int, end: int) -> int:
+def link_end(text: CodePoints, at: int, end: int) -> int:
     """Where the link that starts here ends; `at` if there is none."""
     for prefix in (_HTTP, _HTTPS, _WWW):
         stop = at
         while stop < end and stop - at < len(prefix) and lower(text[stop]) == prefix[stop - at]:
             stop += 1
-        if stop - at == len(prefix) and stop < end and _in_handle(text[stop]):
+        if stop - at == len(prefix) and stop < end and in_handle(text[stop]):
             while stop < end and _BLANK < text[stop] < 127:
                 stop += 1
             return stop
@@ -151,12 +151,12 @@ def _tidy(plain: CodePoints, offsets: Offsets, kind: NDArray[np.uint8], tidy: Co
         while at < end:
             character, stop, written = np.int64(plain[at]), at + 1, size
             after = np.int64(plain[stop]) if stop < end else _BLANK
-            if character == _AT and _in_handle(after) and not _in_handle(last):
-                while stop < end and _in_handle(plain[stop]):
+            if character == _AT and in_handle(after) and not in_handle(last):
+                while stop < end and in_handle(plain[stop]):
                     stop += 1
                 size = _append(tidy, size, _MENTION)
-            elif lower(character) in (_H, _W) and not _in_handle(last) and _link_end(plain, at, end) > at:
-                stop = _link_end(plain, at, end)
+            elif lower(character) in (_H, _W) and not in_handle(last) and link_end(plain, at, end) > at:
+                stop = link_end(plain, at, end)
                 size = _append(tidy, size, _LINK)
             else:
                 opens_hashtag = character == _HASH and kind[after] >= DIGIT

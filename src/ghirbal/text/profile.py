@@ -18,6 +18,7 @@ STEPS = {
     "restore": "ghirbal.text.restoration.step:Restore",
     "respell": "ghirbal.text.restoration.respell:Respell",
     "substitute": "ghirbal.text.steps:Substitute",
+    "treebank": "ghirbal.text.treebank:Treebank",
 }
 
 
@@ -59,6 +60,10 @@ class Profile:
 
     def find(self, kind: type[SomeStep]) -> SomeStep | None:
         return next((step for step in self.steps if isinstance(step, kind)), None)
+
+    def with_step(self, changed: Step) -> Self:
+        """A copy with this step in place of the one of its kind."""
+        return replace(self, steps=tuple(changed if type(step) is type(changed) else step for step in self.steps))
 
     def save(self, folder: Path) -> dict[str, Any]:
         """Write what the steps learned into `folder`, and return the description for its manifest."""

@@ -6,6 +6,8 @@ from typing import overload
 from ghirbal.registry import choose, import_object
 from ghirbal.text.normalizer import Normalize
 from ghirbal.text.profile import Profile
+from ghirbal.text.restoration.respell import Respell
+from ghirbal.text.restoration.step import Restore
 
 PROFILES = {
     "none": "ghirbal.text.profiles:none",
@@ -27,12 +29,12 @@ def default() -> Profile:
 
 def defended() -> Profile:
     """The default profile, then restoration."""
-    return Profile("defended", (Normalize(emoji_joiners=False),))
+    return Profile("defended", (Normalize(emoji_joiners=False), Restore()))
 
 
 def defended_spelled() -> Profile:
     """The defence for models that know ordinary spelling: hamza, ة and ى are put back."""
-    return Profile("defended-spelled", defended().steps)
+    return Profile("defended-spelled", (*defended().steps, Respell()))
 
 
 def get_profile(profile: str | Profile) -> Profile:

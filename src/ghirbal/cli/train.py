@@ -1,0 +1,100 @@
+"""`ghirbal train`, and the training options that `run` and `harden` share."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from ghirbal.cli.options import DataArgument, Harmful, Json, LabelColumn, Seed, TextColumn, pairs, print_json, printable
+
+if TYPE_CHECKING:
+    from ghirbal.models import Model
+
+ModelFolder = Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The folder to save the model in.")]
+ModelName = Annotated[
+    str, Option("--model", metavar="NAME", help="linear, transformer, ebert, or vectors-logistic and its like.")
+]
+Encoder = Annotated[str | None, Option(metavar="NAME", help="For a transformer: a preset, a hub name or a folder.")]
+VectorsFolder = Annotated[str | None, Option("--vectors", metavar="DIR", help="Word vectors to use as features.")]
+Balance = Annotated[str | None, Option(metavar="HOW", help="weights (the default), up, down or none.")]
+BlockBudget = Annotated[
+    float | None,
+    Option("--false-positive-budget", metavar="SHARE", help="Harmless posts that may be blocked. [default: 0.01]"),
+]
+ReviewBudget = Annotated[
+    float | None, Option(metavar="SHARE", help="Harmless posts that may be reviewed or blocked. [default: 0.1]")
+]
+Rounds = Annotated[int | None, Option(min=0, metavar="N", help="Rounds of adversarial training.")]
+Corpus = Annotated[Path | None, Option(metavar="FILE", help="Unlabelled posts whose words join the lexicon.")]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any other setting of the model. Repeatable.")
+]
+
+
+def model_settings(extra: list[str] | None, **options: Any) -> dict[str, Any]:
+    """The options that were given, and each `--set`, whose value is JSON or else plain text."""
+    given = {name: value for name, value in options.items() if value is not None}
+    return given | {name.replace("-", "_"): _parsed(value) for name, value in pairs("--set", extra).items()}
+
+
+def _parsed(value: str) -> Any:
+    try:
+        return json.loads(value)
+    except ValueError:
+        return value
+
+
+@contextmanager
+def checkpoints_beside(output: Path, model: str) -> Iterator[dict[str, str]]:
+    """The setting that lets slow training resume, for models that have it. The folder goes when the block ends well."""
+    from ghirbal.models import create
+
+    folder = output.resolve().with_name(f".{output.resolve().name}.checkpoints")
+    yield {"checkpoints": str(folder)} if "checkpoints" in create(model).get_params() else {}
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def save_and_describe(model: "Model", output: Path, as_json: bool) -> None:
+    model.save(output)
+    classes = [str(name) for name in model.classes_]
+    if as_json:
+        print_json({"model": str(output), "kind": model.kind, "classes": classes, "harmful": model.harmful_})
+        return
+    print(printable(f"Saved the {model.kind} model in {output}"))
+    print(printable(f"Classes: {', '.join(classes)}"))
+    print(printable(f"Harmful: {', '.join(model.harmful_) or 'none (name any with --harmful)'}"))
+
+
+def train(
+    data: DataArgument,
+    output: ModelFolder,
+    model: ModelName = "linear",
+    text: TextColumn = None,
+    label: LabelColumn = None,
+    harmful: Harmful = None,
+    undefended: Annotated[bool, Option("--undefended", help="Leave out the defence: for baselines.")] = False,
+    encoder: Encoder = None,
+    vectors: VectorsFolder = None,
+    balance: Balance = None,
+    false_positive_budget: BlockBudget = None,
+    review_budget: ReviewBudget = None,
+    rounds: Rounds = None,
+    corpus: Corpus = None,
+    extra: Settings = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Train one model, defended against disguised text."""
+    from ghirbal import hardening, read
+    from ghirbal.models import MODEL_FOLDER
+
+    MODEL_FOLDER.check_target(output)
+    settings = model_settings(extra, defended=not undefended, rounds=rounds, corpus=corpus, seed=seed)
+    settings |= model_settings(None, harmful=harmful, encoder=encoder, vectors=vectors, balance=balance)
+    settings |= model_settings(None, false_positive_budget=false_positive_budget, review_budget=review_budget)
+    with checkpoints_beside(output, model) as checkpoints:
+        save_and_describe(hardening.train(read(data, text, label), model, **checkpoints | settings), output, as_json)

@@ -1,0 +1,101 @@
+"""`train` and `harden`: a new defended model, or the defence added to one that exists."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ghirbal.data import Source, check_trainable, read, stream_texts
+from ghirbal.errors import InputError
+from ghirbal.files import StrPath
+from ghirbal.hardening.adversarial import adversarial_round, with_disguises
+from ghirbal.hardening.groups import with_group_examples
+from ghirbal.hardening.leaning import leaning_profile
+from ghirbal.models import Model, create, harmful_classes, load, match_labels
+from ghirbal.models.training import Training
+from ghirbal.progress import track
+from ghirbal.text import get_profile
+from ghirbal.text.restoration.step import Restore
+
+
+def train(
+    data: Source,
+    model: str = "linear",
+    *,
+    defended: bool = True,
+    rounds: int | None = None,
+    corpus: StrPath | None = None,
+    **settings: Any,
+) -> Model:
+    """Train a model with the whole defence. `corpus` is a file of unlabelled posts whose words join the lexicon."""
+    posts, trained = read(data), create(model, defended=defended, **settings)
+    training = trained.start(posts.texts, posts.labels, _corpus_texts(corpus))
+    return _defend(trained, training, rounds) if defended else trained.learn(training)
+
+
+def harden(
+    model: Any,
+    data: Source,
+    *,
+    wrap: bool = False,
+    inject: Sequence[str] = (),
+    rounds: int | None = None,
+    corpus: StrPath | None = None,
+    harmful: Sequence[str] | None = None,
+    label_map: Mapping[str, str] | None = None,
+) -> Model:
+    """A hardened copy of the model, trained on `data` with the whole defence.
+
+    `wrap` puts restoration in front of the model and leaves its weights alone. `inject` does the opposite: it only
+    trains on random disguises of the named kinds, to measure what augmentation alone achieves.
+    """
+    if wrap and inject:
+        raise InputError("--wrap leaves the weights alone and --inject trains them. Choose one.")
+    original, posts = load(model), read(data)
+    targets = match_labels(original.classes_, posts.labels, label_map)
+    check_trainable([str(original.classes_[target]) for target in targets])
+    hardened = copy.copy(original) if wrap else original.trainable_copy()
+    if harmful is not None:
+        hardened.harmful = harmful
+        hardened.policy_ = replace(hardened.policy_, harmful=harmful_classes(original.classes_, harmful))
+    if wrap:
+        return _wrap(hardened, Training.of(posts.texts, targets, original.seed), _corpus_texts(corpus))
+    if missing := np.delete(original.classes_, np.unique(targets)).tolist():
+        raise InputError(f"The data has no post of the model's class {missing[0]!r}. Hardening needs every class.")
+    if inject:
+        return hardened.learn(with_disguises(hardened.resume(posts.texts, targets), inject, hardened.seed))
+    hardened.set_params(defended=True, profile=None if original.profile in ("none", "default") else original.profile)
+    return _defend(hardened, hardened.resume(posts.texts, targets, _corpus_texts(corpus)), rounds)
+
+
+def _corpus_texts(corpus: StrPath | None) -> list[str]:
+    return [text for batch in stream_texts(corpus) for text in batch] if corpus else []
+
+
+def _judge(model: Model, training: Training) -> Model:
+    """A quick linear model of the same task, to tell which words and sentences matter."""
+    judge = create("linear", seed=model.seed)
+    judge.classes_, judge.policy_, judge.profile_ = model.classes_, model.policy_, get_profile("default")
+    return judge.learn(training)
+
+
+def _defend(model: Model, training: Training, rounds: int | None) -> Model:
+    judge, restore = _judge(model, training), model.profile_.find(Restore)
+    model.profile_ = leaning_profile(model.profile_, judge)
+    if model.policy_.harmful and restore and restore.arabic:
+        training = with_group_examples(training, judge, model.seed)
+    model.learn(training)
+    for number in track(range(model.default_rounds if rounds is None else rounds), "Adversarial training"):
+        training = adversarial_round(model, training, model.seed + number)
+        model.learn(training)
+    return model
+
+
+def _wrap(model: Model, training: Training, corpus: list[str]) -> Model:
+    if model.profile_.find(Restore):
+        raise InputError("This model already restores disguised text, so there is nothing to wrap it in.")
+    defence = get_profile("defended-spelled").fit([*training.texts, *corpus])
+    model.profile_ = leaning_profile(defence, _judge(model, training)).then(model.profile_)
+    return model

@@ -1,0 +1,1 @@
+"""Restoration: the likeliest words, given a lexicon and the cost of each disguise."""

@@ -1,0 +1,53 @@
+"""The restored text as a person should see it: the original, with only its disguised words replaced."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import overload
+
+import numpy as np
+
+from ghirbal.text.normalizer import Normalize
+from ghirbal.text.packed import as_texts, chunks, pack
+from ghirbal.text.profile import Profile
+from ghirbal.text.restoration.respell import Respell
+from ghirbal.text.restoration.step import Restore
+
+_NORMALIZE = Normalize(emoji_joiners=False)
+
+
+@cache
+def _shipped() -> tuple[Restore, Respell]:
+    return Restore(), Respell()
+
+
+@overload
+def restore(text: str, profile: Profile | None = None) -> str: ...  # type: ignore[overload-overlap]
+@overload
+def restore(text: Iterable[str], profile: Profile | None = None) -> list[str]: ...
+def restore(text: str | Iterable[str], profile: Profile | None = None) -> str | list[str]:
+    """A guess at what one text, or each of a list, says undisguised. Give a model's `profile_` for its own reading."""
+    if isinstance(text, str):
+        return restore([text], profile)[0]
+    step = (profile and profile.find(Restore)) or _shipped()[0]
+    return [restored for chunk in chunks(as_texts(text)) for restored in _restore_chunk(list(chunk), step)]
+
+
+def _restore_chunk(texts: list[str], step: Restore) -> list[str]:
+    normalised = _NORMALIZE.apply(pack(texts))
+    places, words = step.changes(normalised)
+    posts = normalised.offsets.searchsorted(places[:, 0], "right") - 1
+    changes: dict[int, list[tuple[int, int, str]]] = {}
+    within = places[:, :2] - normalised.offsets[posts, np.newaxis]
+    for post, (start, end), word in zip(posts.tolist(), within.tolist(), words.texts(), strict=True):
+        changes.setdefault(post, []).append((start, end, _shipped()[1].respell(word)))
+    return [_replace(text, changes[post]) if post in changes else text for post, text in enumerate(texts)]
+
+
+def _replace(text: str, changes: list[tuple[int, int, str]]) -> str:
+    aligned = _NORMALIZE.align(text)
+    pieces, done = [], 0
+    for start, end, word in changes:
+        start, end = aligned.source_of(start, end)
+        pieces += [" " if pieces and start <= done else text[done:start], word]
+        done = end
+    return "".join(pieces) + text[done:]

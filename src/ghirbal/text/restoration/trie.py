@@ -1,0 +1,90 @@
+"""The lexicon as a tree of letters, laid out level by level so that a node's children are neighbours."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ghirbal.jit import inline, kernel
+from ghirbal.text.packed import Offsets, Packed, pack
+from ghirbal.text.restoration.alphabet import LETTER_CODES, LETTER_COUNT, Signs, signs
+from ghirbal.text.restoration.channel import IMPOSSIBLE
+
+# `children` has a bit for each letter that can follow, `cost` is the word's (IMPOSSIBLE if none ends here), `best` is
+# the least cost at or below the node, and a `valid` word is attested well enough never to be read as another.
+NODE = np.dtype(
+    [("children", "<u8"), ("first", "<i4"), ("best", "u1"), ("cost", "u1"), ("valid", "u1"), ("letter", "u1")]
+)
+Nodes = NDArray[np.void]
+Costs = NDArray[np.uint8]
+
+ROOT, NOWHERE = 0, -1
+LONGEST_WORD = 18
+_ONE = np.uint64(1)
+
+
+@inline
+def count_bits(bits: np.uint64) -> int:
+    # The compiler turns this loop into one instruction.
+    count = 0
+    while bits:
+        bits &= bits - _ONE
+        count += 1
+    return count
+
+
+@inline
+def child(nodes: Nodes, node: int, letter: int) -> int:
+    if letter >= LETTER_COUNT:
+        return NOWHERE
+    bit = _ONE << np.uint64(letter)
+    children = nodes[node]["children"]
+    return nodes[node]["first"] + count_bits(children & (bit - _ONE)) if children & bit else NOWHERE  # type: ignore[no-any-return]
+
+
+@inline
+def walk(nodes: Nodes, node: int, seen: Signs, start: int, end: int) -> int:
+    while start < end and node != NOWHERE:
+        node = child(nodes, node, seen[start])
+        start += 1
+    return node
+
+
+def build_trie(words: list[str], costs: Costs, valid: NDArray[np.bool_]) -> tuple[Nodes, NDArray[np.int32]]:
+    """The nodes for distinct words of the alphabet's letters, and each node's parent."""
+    packed = pack(words)
+    letters, lengths = signs()[packed.characters], np.diff(packed.offsets)
+    reached = np.zeros(len(words), np.int64)
+    levels, size = [np.zeros(1, np.int64)], 1
+    for depth in range(lengths.max(initial=0)):
+        longer = np.flatnonzero(lengths > depth)
+        edges = reached[longer] * LETTER_COUNT + letters[packed.offsets[longer] + depth]
+        level, places = np.unique(edges, return_inverse=True)
+        reached[longer] = size + places
+        levels.append(level)
+        size += len(level)
+    nodes = np.zeros(size, NODE)
+    parents, nodes["letter"] = np.divmod(np.concatenate(levels), LETTER_COUNT)
+    nodes["cost"] = IMPOSSIBLE
+    nodes["cost"][reached], nodes["valid"][reached] = costs, valid
+    nodes["best"] = nodes["cost"]
+    parents = parents.astype(np.int32)
+    _link(nodes, parents)
+    return nodes, parents
+
+
+@kernel
+def _link(nodes: Nodes, parents: NDArray[np.int32]) -> None:
+    for node in range(len(nodes) - 1, ROOT, -1):
+        parent = nodes[parents[node]]
+        parent["children"] |= _ONE << np.uint64(nodes[node]["letter"])
+        parent["first"] = node
+        parent["best"] = min(parent["best"], nodes[node]["best"])
+
+
+def spell(nodes: Nodes, parents: NDArray[np.int32], ends: Offsets) -> Packed:
+    """The words that end at these nodes."""
+    paths = [ends]
+    while paths[-1].any():
+        paths.append(parents[paths[-1]])
+    path = np.stack(paths[::-1], axis=1)
+    offsets = np.append(0, np.count_nonzero(path, axis=1).cumsum())
+    return Packed(LETTER_CODES[nodes["letter"][path[path != ROOT]]], offsets)
