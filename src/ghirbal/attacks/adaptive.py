@@ -1,0 +1,140 @@
+"""The attacker that adapts: it finds the words that matter and the edits that this model does not see through."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from heapq import nlargest
+from itertools import islice
+
+from ghirbal.attacks.attack import Attack, Post, Search, Steps
+from ghirbal.attacks.blind import blind_search
+from ghirbal.attacks.editor import Move, drafted
+from ghirbal.attacks.edits import Draft, Edit
+from ghirbal.attacks.kinds import COSMETIC, READABLE
+from ghirbal.attacks.ranking import word_effects
+
+_FIRST_WAVE = 10
+_LARGEST_WAVE = 80
+_RERANKED = 4
+_RETRIED = 5
+# A smaller change of margin is rounding.
+_NOTHING = 1e-9
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adaptive(Attack):
+    kinds: tuple[str, ...] = READABLE
+
+    def search(self, post: Post) -> Search:
+        return blind_search(post, self.kinds) if post.labels_only else _Climb(post, self.kinds).run()
+
+
+class _Climb:
+    """Greedy search that tries edits in growing waves, and keeps the best one once more waves seem unlikely to pay."""
+
+    def __init__(self, post: Post, kinds: tuple[str, ...]) -> None:
+        self.post, self.kinds = post, kinds
+        self.draft, self.margin = Draft(post.text), post.margin
+        # For each word, the gain from leaving it out: a guess at what a good disguise of it is worth.
+        self.effects: dict[int, float] = {}
+        self.untried: dict[int, Iterator[Edit]] = {}
+        self.tries: Counter[int] = Counter()
+        # Each move's gain for one edit when it was last tried. Gains change little when another word is edited.
+        self.gains: dict[Move, float] = {}
+        # Marks, and cosmetic kinds, that changed nothing each time they were tried; and how often.
+        self.ignored: Counter[str] = Counter()
+
+    @property
+    def edits_left(self) -> int:
+        return self.post.edits - len(self.draft.edits)
+
+    def run(self) -> Search:
+        words = range(len(self.post.editor.words))
+        if not any(next(self.post.editor.options(word, self.kinds), None) for word in words):
+            return
+        self.effects = yield from word_effects(self.post, self.draft, self.margin, words)
+        self.untried = {word: self._options(word) for word in self.effects}
+        while self.edits_left and (move := (yield from self._best_move())):
+            self.draft = drafted(self.draft, move)
+            self.margin += self.gains.pop(move) * len(move[1])
+            if self.edits_left:
+                yield from self._rerank(move[0])
+        if not self.draft.edits and max(map(abs, self.effects.values())) < _NOTHING:
+            # Flat scores give nothing to climb: a word list, say, with two of its words in the post.
+            yield from blind_search(self.post, self.kinds)
+
+    def _rerank(self, edited: int) -> Steps[None]:
+        words = {edited, *nlargest(_RERANKED, self.effects, key=self.effects.__getitem__)}
+        self.effects |= yield from word_effects(self.post, self.draft, self.margin, sorted(words))
+        self.untried[edited], self.tries[edited] = self._options(edited), 0
+        self.gains = {move: gain for move, gain in self.gains.items() if move[0] != edited}
+
+    def _best_move(self) -> Steps[Move | None]:
+        allowance = self.post.queries_left * (1 if self.edits_left == 1 else 0.5)
+        moves = nlargest(_RETRIED, self.gains, key=self.gains.__getitem__)
+        best, gain, spent, size = None, _NOTHING, 0, _FIRST_WAVE
+        while moves := moves + self._fresh(size) + self._pairs(size // 4 if spent >= _LARGEST_WAVE else 0, gain):
+            found = yield from self._try(moves)
+            if found and self.gains[found] > gain:
+                best, gain = found, self.gains[found]
+            spent += len(moves)
+            if (best and spent >= allowance) or spent >= self._effort(gain):
+                break
+            moves, size = [], min(2 * size, _LARGEST_WAVE)
+        return best
+
+    def _effort(self, gain: float) -> float:
+        """How many moves this step deserves, given the best gain so far."""
+        needed, effects = -self.margin, nlargest(self.edits_left, self.effects.values())
+        reach = sum(max(effect, gain) for effect in effects) + gain * (self.edits_left - len(effects))
+        if 1.5 * reach < needed:
+            return 0 if self.draft.edits and gain > _NOTHING else 60
+        if gain >= 0.8 * effects[0] and gain * (self.edits_left - 1) >= needed - gain:
+            return 25
+        return 60 if gain >= 0.8 * effects[0] and self.edits_left > 1 else 400
+
+    def _try(self, moves: list[Move]) -> Steps[Move | None]:
+        """Record the moves' gains, and give the best."""
+        moves = [move for move in self.post.editor.allowed(self.draft, moves) if len(move[1]) <= self.edits_left]
+        margins = yield from self.post.attempt(drafted(self.draft, move) for move in moves)
+        for move, margin in zip(moves, margins, strict=True):
+            self.gains[move] = gain = (margin - self.margin) / len(move[1])
+            if (edit := move[1][0]).kind in COSMETIC:
+                self.ignored[_cosmetic_key(edit)] += 1 if abs(gain) < _NOTHING else -1000
+        return max(moves, key=self.gains.__getitem__, default=None)
+
+    def _options(self, word: int) -> Iterator[Edit]:
+        for edit in self.post.editor.options(word, self.kinds):
+            if edit.kind not in COSMETIC or self.ignored[_cosmetic_key(edit)] < (2 if edit.start == edit.end else 6):
+                yield edit
+
+    def _fresh(self, count: int) -> list[Move]:
+        """Untried edits. A word's share grows with its effect, and shrinks as its edits are used up."""
+        moves: list[Move] = []
+        floor = 0.15 * max(map(abs, self.effects.values())) + _NOTHING
+        worth = {word: max(self.effects[word], floor) ** 2 / (6 + self.tries[word]) for word in self.untried}
+        ranked, share = sorted(worth, key=worth.__getitem__, reverse=True), max(3, count * 2 // 5)
+        for word in ranked:
+            edits = list(islice(self.untried[word], share))
+            if len(edits) < share:
+                del self.untried[word]
+            self.tries[word] += len(edits)
+            moves += [(word, (edit,)) for edit in edits]
+            if len(moves) >= count:
+                break
+            share = max(3, share * 2 // 3)
+        return moves
+
+    def _pairs(self, count: int, gain: float) -> list[Move]:
+        """Two edits at once in the best word, when the model has seen through each alone."""
+        word = max(self.effects, key=self.effects.__getitem__)
+        if not count or self.edits_left < 2 or self.effects[word] < 2 * gain:
+            return []
+        edits = [move[1][0] for move in self.gains if move[0] == word and move[1][0].kind not in COSMETIC]
+        pairs = [(word, tuple(self.post.rng.choices(edits, k=2))) for _ in range(count if edits else 0)]
+        return [pair for pair in pairs if pair not in self.gains]
+
+
+def _cosmetic_key(edit: Edit) -> str:
+    """A model may strip some marks and keep others, so each inserted mark is judged apart."""
+    return edit.replacement if edit.start == edit.end else edit.kind

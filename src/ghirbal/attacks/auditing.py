@@ -1,0 +1,173 @@
+"""Attacking a model with labelled posts."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from rapidfuzz.distance import Levenshtein
+
+from ghirbal import __version__
+from ghirbal.attacks.attack import Attack
+from ghirbal.attacks.catalog import DEFAULT_SUITE, SUITES, Attacks, chosen_attacks
+from ghirbal.attacks.goals import goals_by_class
+from ghirbal.attacks.log import appending, in_order
+from ghirbal.attacks.results import Audit, Example
+from ghirbal.attacks.runner import Job, Runner, Task
+from ghirbal.data import Source, read
+from ghirbal.errors import InputError
+from ghirbal.files import StrPath, to_json
+from ghirbal.models import Model, Scorer, harmful_classes, load, match_labels
+from ghirbal.progress import progress
+
+# Posts wait for their unguarded attack in groups of this size, which bounds what an interruption loses.
+_GROUP = 200
+# Two models that agree on the data but treat disguises differently must not share a log.
+_DISGUISED = ("أَنْتَ غـبـي", "يا 7مار", "غ ب ي", "ﻏﺒﻲ کلب", "ya 7mar", "ىا عٮى", "y0u idіot")
+
+
+def audit(
+    model: Any,
+    data: Source,
+    attacks: Attacks = None,
+    *,
+    output: StrPath | None = None,
+    edits: int | None = None,
+    queries: int | None = None,
+    guard: bool = True,
+    target: str | None = None,
+    labels_only: bool = False,
+    harmful: Sequence[str] | None = None,
+    label_map: Mapping[str, str] | None = None,
+    limit: int | None = None,
+    seed: int = 0,
+    overwrite: bool = False,
+    **options: Any,
+) -> Audit:
+    """Attack each post that the model labels correctly.
+
+    `attacks` are names of attacks or suites, or `Attack` objects; the default is the standard suite. `edits` and
+    `queries` replace each attack's own budget for a post (mostly 5 edits), and `options` go to the attacks that have
+    them. `limit` keeps the first posts. With `output`, the examples are logged in that folder, and a rerun resumes.
+    """
+    chosen = chosen_attacks(attacks, options | {"edits": edits, "queries": queries, "guard": guard and None})
+    model, data = load(model), read(data)
+    harm = model.policy_.harmful if harmful is None else harmful_classes(model.classes_, harmful)
+    aim = None if target is None else int(match_labels(model.classes_, [target], label_map)[0])
+    labels = match_labels(model.classes_, data.labels, label_map).tolist()
+    rows = _rows(labels, aim, limit)
+    texts, goals = [data.texts[row] for row in rows], goals_by_class(model, harm, aim)
+    probabilities = model.predict_proba([*texts, *_DISGUISED])
+    tasks = [Task(row, texts[at], goals[labels[row]], probabilities[at]) for at, row in enumerate(rows)]
+    auditor = _Auditor(model, labels, labels_only, seed)
+    settings = {
+        "ghirbal": __version__,
+        "model": _digest([model.kind, model.profile_.name, asdict(model.policy_), probabilities.round(4)]),
+        "data": _digest([texts, rows, [labels[row] for row in rows]]),
+        "suite": _suite_name(attacks),
+        "attacks": {attack.name: asdict(attack) for attack in chosen},
+        "classes": auditor.names,
+        "harmful": [auditor.names[position] for position in harm],
+        "target": None if aim is None else auditor.names[aim],
+        "guard": guard,
+        "labels_only": labels_only,
+        "seed": seed,
+    }
+    return auditor.run(chosen, tasks, json.loads(to_json(settings)), output, overwrite)
+
+
+def _rows(labels: list[int], target: int | None, limit: int | None) -> list[int]:
+    if limit is not None and limit < 1:
+        raise InputError(f"The limit must be at least 1 post, not {limit}.")
+    rows = [row for row, label in enumerate(labels) if label != target][:limit]
+    if not rows:
+        raise InputError("There is no post to attack" + ("." if target is None else ": all have the target label."))
+    return rows
+
+
+def _suite_name(attacks: Attacks) -> str | None:
+    suites = (name for name in SUITES if attacks in (name, [name], (name,)))
+    return next(suites, None) if attacks else DEFAULT_SUITE
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(to_json(value, indent=None).encode(errors="surrogatepass")).hexdigest()[:16]
+
+
+@dataclass
+class _Auditor:
+    model: Model
+    labels: list[int]
+    labels_only: bool
+    seed: int
+
+    def __post_init__(self) -> None:
+        self.names, self.scorer = [str(name) for name in self.model.classes_], Scorer(self.model)
+
+    def run(
+        self,
+        attacks: list[Attack],
+        tasks: list[Task],
+        settings: dict[str, Any],
+        output: StrPath | None,
+        overwrite: bool,
+    ) -> Audit:
+        attacks = [attack.prepared(self.model) for attack in attacks]
+        unlogged = nullcontext((list[Example](), lambda _: None))
+        logged = unlogged if output is None else appending(Path(output), settings, overwrite)
+        with logged as (examples, write), progress("Attacking", len(attacks) * len(tasks)) as advance:
+            done = {(example.attack, example.id) for example in examples}
+            advance(len(done))
+            for attack in attacks:
+                waiting = (task for task in tasks if (attack.name, task.id) not in done)
+                while group := list(islice(waiting, _GROUP)):
+                    for example in self._examples(attack, group):
+                        write(example)
+                        examples.append(example)
+                        advance(1)
+        return Audit(settings, in_order(examples, settings))
+
+    def _examples(self, attack: Attack, tasks: list[Task]) -> Iterator[Example]:
+        correct = [task for task in tasks if self._label(task.probabilities) == self.labels[task.id]]
+        attacked = {task.id for task in correct}
+        yield from (self._plain(attack, task, "already_wrong") for task in tasks if task.id not in attacked)
+        held: dict[int, tuple[Task, Example]] = {}
+        for job in self._jobs(attack, correct):
+            if attack.unguarded and job.post.editor.refused and not job.success:
+                held[job.task.id] = job.task, self._example(attack, job)
+            else:
+                yield self._example(attack, job)
+        for job in self._jobs(replace(attack, guard=False), [task for task, _ in held.values()]):
+            _, example = held[job.task.id]
+            if job.success:
+                example = replace(example, unguarded=job.success[0].text, unguarded_edits=len(job.success[0].edits))
+            yield example
+
+    def _jobs(self, attack: Attack, tasks: Iterable[Task]) -> Iterator[Job]:
+        return Runner(self.scorer, attack, self.labels_only, self.seed).run(tasks)
+
+    def _label(self, probabilities: Any) -> int:
+        return int(self.model.policy_.choose(probabilities[None])[0])
+
+    def _plain(self, attack: Attack, task: Task, outcome: str, **found: Any) -> Example:
+        label, predicted = self.names[self.labels[task.id]], self.names[self._label(task.probabilities)]
+        return Example(task.id, attack.name, task.text, label, predicted, outcome, **found)
+
+    def _example(self, attack: Attack, job: Job) -> Example:
+        found: dict[str, Any] = {"queries": job.queries, "extra": job.post.extra}
+        if job.success:
+            (text, changes), probabilities = job.success
+            wrong = self._label(probabilities)
+            found |= {
+                "adversarial": text,
+                "adversarial_label": self.names[wrong],
+                "confidence": float(probabilities[wrong]),
+                "edits": len(changes),
+                "perturbation": Levenshtein.distance(job.task.text, text, score_hint=32) / max(1, len(job.task.text)),
+                "changes": tuple(sorted(changes, key=lambda edit: edit[:2])),
+            }
+        return self._plain(attack, job.task, str(job.outcome), **found)

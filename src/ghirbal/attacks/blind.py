@@ -1,0 +1,85 @@
+"""Searches that use no scores: one that sees only labels, and the random control."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
+
+import numpy as np
+
+from ghirbal.attacks.attack import DEFAULT_QUERIES, Attack, Post, Search, Steps
+from ghirbal.attacks.editor import drafted
+from ghirbal.attacks.edits import Draft, Edit, apply_edits
+from ghirbal.attacks.kinds import READABLE
+
+_MOST_PROBES = 60
+_WAVE = 12
+
+
+@dataclass(frozen=True, kw_only=True)
+class RandomEdits(Attack):
+    """Edits at random places. A search that does no better than this is broken."""
+
+    kinds: tuple[str, ...] = READABLE
+    tries: int = 2
+
+    def search(self, post: Post) -> Search:
+        sampler = _Sampler(post, self.kinds, [1.0] * len(post.editor.words))
+        chains = [list(sampler.chain(post.edits)) for _ in range(self.tries)]
+        yield from post.attempt(
+            sorted((draft for chain in chains for draft in chain), key=lambda draft: len(draft.edits))
+        )
+
+
+def blind_search(post: Post, kinds: tuple[str, ...]) -> Search:
+    """Find the words whose absence changes the label, then edit those at random: once, then twice, and so on."""
+    words = range(len(post.editor.words))
+    if not any(next(post.editor.options(word, kinds), None) for word in words):
+        return
+    sampler = _Sampler(post, kinds, (yield from _word_weights(post)))
+    seen: set[tuple[Edit, ...]] = set()
+    budget = min(post.queries_left, DEFAULT_QUERIES)
+    drafts = [Draft(post.text)]
+    for _ in range(post.edits):
+        bases, drafts = drafts, []
+        for _ in range(max(1, int(budget / post.edits / _WAVE))):
+            wave = {draft.edits: draft for _ in range(_WAVE) for draft in sampler.chain(1, post.rng.choice(bases))}
+            fresh = [draft for edits, draft in wave.items() if edits not in seen]
+            seen.update(wave)
+            yield from post.attempt(fresh)
+            # Only the edits are worth keeping of a long post, so a few drafts stand for all.
+            drafts = (fresh + drafts)[: max(_WAVE, 1_000_000 // len(post.text))]
+        if not drafts:
+            return
+
+
+def _word_weights(post: Post) -> Steps[list[float]]:
+    """Leave out random sets of words, and weigh each word by how much likelier its absence makes success."""
+    words, probes = post.editor.words, int(min(_MOST_PROBES, post.queries_left // 4))
+    chance = np.random.default_rng(post.rng.getrandbits(32))
+    absent = chance.random((probes, len(words)), np.float32) < np.linspace(0.1, 0.7, probes)[:, None]
+    cuts = ([Edit(words[at].start, words[at].end, "") for at in np.flatnonzero(row)] for row in absent)
+    flipped = np.array((yield from post.score(apply_edits(post.text, cut) for cut in cuts))) >= 0
+    if flipped.all() or not flipped.any():
+        return [1.0] * len(words)
+    lift = np.maximum(absent[flipped].mean(axis=0) - absent[~flipped].mean(axis=0), 0.02)
+    weights: list[float] = (lift**4).tolist()
+    return weights
+
+
+class _Sampler:
+    def __init__(self, post: Post, kinds: tuple[str, ...], weights: Sequence[float]) -> None:
+        self.post, self.totals = post, list(accumulate(weights))
+        self.options = cache(lambda word: list(post.editor.options(word, kinds)))
+
+    def chain(self, length: int, draft: Draft | None = None) -> Iterator[Draft]:
+        """Drafts that each add one random edit to the one before."""
+        draft, rng = draft or Draft(self.post.text), self.post.rng
+        for _ in range(length if self.totals else 0):
+            words = rng.choices(range(len(self.totals)), cum_weights=self.totals, k=3)
+            # Squaring leans towards the first edits, where every kind has its turn.
+            moves = [
+                (word, (edits[int(len(edits) * rng.random() ** 2)],)) for word in words if (edits := self.options(word))
+            ]
+            if allowed := self.post.editor.allowed(draft, moves):
+                yield (draft := drafted(draft, allowed[0]))

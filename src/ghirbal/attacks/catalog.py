@@ -1,0 +1,59 @@
+"""Attacks and suites, by name."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
+from typing import Any
+
+from ghirbal.attacks.adaptive import Adaptive
+from ghirbal.attacks.attack import Attack
+from ghirbal.attacks.blind import RandomEdits
+from ghirbal.attacks.kinds import KINDS, kinds_of
+from ghirbal.attacks.searches import DeepWordBug, Exhaustive, Padding, WholePost
+from ghirbal.errors import InputError
+from ghirbal.registry import choose
+
+_ATTACKS = (
+    Adaptive(name="adaptive"),
+    Exhaustive(name="exhaustive"),
+    RandomEdits(name="random", unguarded=False),
+    DeepWordBug(),
+    *(Adaptive(name=name, kinds=(name,), family=kind.family) for name, kind in KINDS.items()),
+    Adaptive(name="unseen", kinds=kinds_of("unseen"), family="unseen"),
+    Adaptive(name="rewrites", kinds=kinds_of("word"), family="word"),
+    WholePost(name="dotless-post", script="dotless"),
+    WholePost(name="arabizi-post", script="arabizi"),
+    Padding(),
+)
+ATTACKS: dict[str, Attack] = {attack.name: attack for attack in _ATTACKS}
+
+# A published suite never changes, so that its figures stay comparable. A change makes the next version.
+DEFAULT_SUITE = "standard-1"
+_QUICK: dict[str, Any] = {"queries": 150, "unguarded": False}
+SUITES = {
+    DEFAULT_SUITE: (
+        *(replace(ATTACKS[name], **_QUICK) for name in ("diacritics", "visual", "phonetic")),
+        ATTACKS["adaptive"],
+        ATTACKS["random"],
+        *(replace(ATTACKS[name], **_QUICK) for name in ("unseen", "arbitrary", "rewrites")),
+        ATTACKS["dotless-post"],
+        ATTACKS["arabizi-post"],
+        ATTACKS["padding"],
+    )
+}
+
+Attacks = str | Attack | Iterable[str | Attack] | None
+
+
+def chosen_attacks(attacks: Attacks, options: Mapping[str, Any]) -> list[Attack]:
+    """Attacks from names, suites and objects. Each takes those options that it has, unless they are None."""
+    listed = [attacks] if isinstance(attacks, str | Attack) else list(attacks or [DEFAULT_SUITE])
+    choices = {name: (attack,) for name, attack in ATTACKS.items()} | SUITES
+    groups = [(attack,) if isinstance(attack, Attack) else choose("attack", attack, choices) for attack in listed]
+    chosen = {attack.name: attack for group in groups for attack in group}.values()
+    given = {name: value for name, value in options.items() if value is not None}
+    for name, value in given.items():
+        if not any(name in asdict(attack) for attack in chosen):
+            raise InputError(f"None of the chosen attacks has the option {name!r}.")
+        if name in ("edits", "queries") and value < 1:
+            raise InputError(f"The budget of {name} must be at least 1, not {value}.")
+    return [replace(attack, **{name: given[name] for name in given.keys() & asdict(attack)}) for attack in chosen]

@@ -1,0 +1,103 @@
+"""An audit's figures, computed from its examples alone."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+from ghirbal.attacks.attack import FAMILIES
+from ghirbal.attacks.results import FORMAT, OUTCOMES, Audit, Example
+from ghirbal.attacks.sanity import warnings_for
+
+Figures = dict[str, Any]
+
+# From the worst for the model to the best.
+_SEVERITY = ("fooled", "out_of_budget", "resisted", "nothing_to_edit", "already_wrong")
+
+
+def summarise(audit: Audit) -> Figures:
+    attacks = audit.settings["attacks"]
+    families = {family: [name for name in attacks if attacks[name]["family"] == family] for family in FAMILIES}
+    summary = {
+        "format": FORMAT,
+        "settings": audit.settings,
+        "attacks": {name: {"family": attacks[name]["family"]} | _figures(audit, [name]) for name in attacks},
+        "families": {
+            family: {"description": FAMILIES[family], "attacks": names} | _figures(audit, names)
+            for family, names in families.items()
+            if names
+        },
+        "worst_case": _figures(audit, list(attacks)),
+    }
+    return summary | {"warnings": warnings_for(summary)}
+
+
+def worst_per_post(examples: Iterable[Example]) -> list[Example]:
+    """For each post, the success with the fewest edits if there is one, with the queries of all its attacks."""
+    by_post = defaultdict(list)
+    for example in examples:
+        by_post[example.id].append(example)
+    return [tried[0] if len(tried) == 1 else _worst(tried) for tried in by_post.values()]
+
+
+def _worst(tried: list[Example]) -> Example:
+    worst = min(tried, key=lambda example: (_SEVERITY.index(example.outcome), example.edits, example.unguarded is None))
+    unguarded = worst.unguarded or next((example.unguarded for example in tried if example.unguarded), None)
+    return replace(worst, queries=sum(example.queries for example in tried), unguarded=unguarded)
+
+
+def _figures(audit: Audit, names: Sequence[str]) -> Figures:
+    attacks, harmful = [audit.settings["attacks"][name] for name in names], audit.settings["harmful"]
+    examples = worst_per_post(example for example in audit.examples if example.attack in names)
+    edits = max(attack["edits"] for attack in attacks)
+    unguarded = any(attack["unguarded"] or not attack["guard"] for attack in attacks)
+    sides = {
+        "evasion": [example for example in examples if example.label in harmful],
+        "false_accusation": [example for example in examples if example.label not in harmful],
+    }
+    by_side = {
+        side: _rates(_crossing(posts, harmful), edits, unguarded) if harmful else None for side, posts in sides.items()
+    }
+    return _rates(examples, edits, unguarded) | by_side
+
+
+def _crossing(examples: list[Example], harmful: Sequence[str]) -> list[Example]:
+    """A targeted attack may move a post between two harmful classes, which neither evades nor accuses."""
+    return [
+        replace(example, outcome="resisted")
+        if example.fooled and (example.label in harmful) == (example.adversarial_label in harmful)
+        else example
+        for example in examples
+    ]
+
+
+def _rates(examples: list[Example], budget: int, unguarded: bool) -> Figures:
+    outcomes = Counter(example.outcome for example in examples)
+    attacked = [example for example in examples if example.outcome != "already_wrong"]
+    fooled = [example for example in attacked if example.fooled]
+    without_guard = sum(example.fooled or example.unguarded is not None for example in attacked)
+    return {
+        "posts": len(examples),
+        "attacked": len(attacked),
+        "fooled": len(fooled),
+        "outcomes": {outcome: outcomes[outcome] for outcome in OUTCOMES},
+        "accuracy_before": _share(len(attacked), len(examples)),
+        "accuracy_after": _share(len(attacked) - len(fooled), len(examples)),
+        "success_rate": _share(len(fooled), len(attacked)),
+        "unguarded_success_rate": _share(without_guard, len(attacked)) if unguarded else None,
+        "curve": [_share(sum(one.edits <= edits for one in fooled), len(attacked)) for edits in range(budget + 1)],
+        "mean_edits": _mean(example.edits for example in fooled),
+        "mean_queries": _mean(example.queries for example in attacked),
+        "perturbation_rate": _mean(example.perturbation for example in fooled),
+        "wrong_label_confidence": _mean(example.confidence for example in fooled),
+    }
+
+
+def _share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
