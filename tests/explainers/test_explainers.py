@@ -68,7 +68,7 @@ def test_odd_posts_are_explained_on_whole_words(defended, method, text):
 
 @pytest.mark.parametrize("count", range(1, 7))
 def test_shap_is_the_mean_gain_over_all_orders(undefended, count):
-    words = "انت غبي يا اخي غبي 🖕".split()[:count]
+    words = ["انت", "غبي", "يا", "اخي", "غبي", "🖕"][:count]
     found = ghirbal.explain(undefended, " ".join(words))
     orders = list(permutations(range(count)))
     expected = np.zeros(count)

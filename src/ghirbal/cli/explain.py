@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -27,7 +27,7 @@ Output = Annotated[
 Class = Annotated[
     str | None, Option("--class", metavar="LABEL", help="Explain this class instead of the model's answer.")
 ]
-Samples = Annotated[int | None, Option(metavar="N", help="Versions of a post to score: 256 for shap, 320 for lime.")]
+Samples = Annotated[int | None, Option(metavar="N", help="Versions of a post to score. A few hundred by default.")]
 Top = Annotated[int, Option(min=1, metavar="N", help="How many words to list.")]
 
 _FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".parquet", ".xlsx", ".gz")
@@ -78,6 +78,8 @@ def _check(post: str | None, file: str | None, output: Path | None, label: str |
         raise InputError("One post is written as a page: end the name with .html. For its figures, use --json.")
     if file is not None and label is not None:
         raise InputError("--class is for one post. With --file, each post is explained for the label that it gets.")
+    if file is not None and output and output.exists() and output.resolve() == Path(file).resolve():
+        raise InputError(f"{output} is the input, which would be lost. Give the output another name.")
     if str(output) == "-":
         raise InputError("Standard output holds the words behind each class. Give -o a file name.")
 
@@ -86,10 +88,12 @@ def _is_page(output: Path) -> bool:
     return output.suffix.lower() in (".html", ".htm")
 
 
-def _write_page(output: Path, found: list["Explanation"], guesses: list[str | None], drivers: Any = None) -> None:
+def _write_page(
+    output: Path, found: list["Explanation"], guesses: list[str | None], drivers: "Drivers | None" = None, top: int = 10
+) -> None:
     from ghirbal.report.explanation import write_explanations
 
-    write_explanations(output, found, guesses, drivers)
+    write_explanations(output, found, guesses, drivers, top)
 
 
 def _explain_file(
@@ -97,17 +101,15 @@ def _explain_file(
 ) -> "Drivers":
     import ghirbal
     from ghirbal.data import open_posts
-    from ghirbal.data.writing import check_not_source
     from ghirbal.explainers.survey import Survey
 
-    check_not_source(output, file)
     survey = Survey(explainer, top, restored)
     with open_posts(file, column) as posts:
         survey.read(posts, None if output is None or _is_page(output) else output)
     if output and _is_page(output):
         texts = [found.text for found in survey.examples]
         guesses = ghirbal.restore(texts, explainer.model.profile_) if restored else [None] * len(texts)
-        _write_page(output, survey.examples, [*guesses], survey.drivers)
+        _write_page(output, survey.examples, [*guesses], survey.drivers, top)
     return survey.drivers
 
 

@@ -72,7 +72,7 @@ def occlusion(words: int, samples: int, seed: int) -> Design:
 def _draw(
     words: int, sizes: NDArray[np.int64], shares: Floats, masses: Floats, count: int, seed: int, paired: bool
 ) -> tuple[Masks, Floats]:
-    """Distinct masks that remove `sizes` words, in numbers that follow `shares`. Each size's weights sum to its mass."""
+    """Distinct masks that remove `sizes` words, as many as `shares` say. Each size's weights sum to its mass."""
     random = np.random.default_rng([seed, words])
     # Of two opposite masks of the middle size, only the one that keeps the last word is drawn.
     pools = [words - (paired and 2 * size == words) for size in sizes.tolist()]

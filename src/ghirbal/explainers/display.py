@@ -8,6 +8,7 @@ import numpy as np
 import regex
 
 from ghirbal.explainers.words import Span
+from ghirbal.text import tokenize
 
 if TYPE_CHECKING:
     from ghirbal.explainers.explanation import Explanation
@@ -20,8 +21,9 @@ TOWARDS, AWAY = (240, 120, 50), (70, 150, 230)
 _ADDITIVE = ("shap", "lime")
 # Forces with less than this share of the bar are drawn as one.
 _THINNEST = 0.01
-_RIGHT_TO_LEFT = regex.compile(r"[\p{L}&&[\p{Arabic}\p{Hebrew}]]", regex.V1)
-_LEFT_TO_RIGHT = regex.compile(r"\p{Latin}")
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=AL}\p{Bidi_Class=R}]")
+# These would reorder the text around them, or cannot be in a page.
+_UNSAFE = regex.compile(r"[[\p{Bidi_Control}\p{Cc}\p{Cs}\p{Zl}\p{Zp}]--[\t\r\n]]", regex.V1)
 
 
 class Piece(NamedTuple):
@@ -39,8 +41,14 @@ class Force(NamedTuple):
 
 
 def direction(text: str) -> str:
-    """Arabic posts often begin with a Latin mention or hold a long link, so a quarter of the letters is enough."""
-    return "rtl" if 3 * len(_RIGHT_TO_LEFT.findall(text)) >= len(_LEFT_TO_RIGHT.findall(text)) else "ltr"
+    """`rtl` or `ltr`, by the words: a browser's guess goes wrong on an Arabic post that starts with a mention."""
+    words = [token.text for token in tokenize(text) if token.kind == "word"]
+    right_to_left = sum(bool(_RIGHT_TO_LEFT.match(word)) for word in words)
+    return "rtl" if right_to_left and 5 * right_to_left >= len(words) else "ltr"
+
+
+def without_controls(text: str) -> str:
+    return _UNSAFE.sub("", text)
 
 
 def pieces(text: str, spans: Sequence[Span], weights: Sequence[float]) -> list[Piece]:
@@ -107,4 +115,5 @@ def _macros() -> Any:
 
     loader = PackageLoader("ghirbal.explainers", ".")
     pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    pages.filters["plain"] = without_controls
     return pages.get_template("display.html", globals={"TOWARDS": TOWARDS, "AWAY": AWAY}).module

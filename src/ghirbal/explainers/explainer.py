@@ -73,8 +73,7 @@ class Explainer:
     def _weigh(self, text: str, words: list[Token]) -> Weighing:
         if self.method in INTERNALS:
             return weigh_inside(self.model, self.method, text, words)
-        masking = MASKINGS[self.method]
-        return masking.weigh(text, words, self.samples or masking.default_samples, self.seed)
+        return MASKINGS[self.method].weigh(text, words, self.samples, self.seed)
 
     def _explanation(self, text: str, words: list[Token], found: Weighed) -> Explanation:
         label = int(self.model.policy_.choose(found.scores[None])[0])

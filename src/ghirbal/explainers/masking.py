@@ -16,6 +16,8 @@ from ghirbal.text import Token
 _REQUEST_CHARACTERS = 250_000
 # Each round on a long post looks closer at this share of the words from the round before.
 _ZOOM = 4
+# Past this many words, the default number of samples grows in proportion.
+_USUAL_WORDS = 32
 
 
 class Weighed(NamedTuple):
@@ -37,25 +39,28 @@ class Masking:
     # With fewer samples than this for each word, words are weighed in groups.
     samples_a_word: int
 
-    def weigh(self, text: str, words: Sequence[Token], samples: int, seed: int) -> Weighing:
-        """A long post is weighed in runs of words, then again with the heaviest runs cut finer, down to single words."""
+    def weigh(self, text: str, words: Sequence[Token], samples: int | None, seed: int) -> Weighing:
+        """A long post is weighed in runs of words, then again with the heaviest cut finer, down to single words."""
         if not words:
             return (yield from without_words(text))
-        masker, most = Masker(text, words), samples // self.samples_a_word
+        masker, most = Masker(text, words), (samples or self.default_samples) // self.samples_a_word
         focus, weights = np.arange(len(words)), np.zeros((1, len(words)))
         while True:
             groups = _group(len(words), focus, most)
-            found = yield from _weigh_groups(masker, len(text), groups, self.design(groups.max() + 1, samples, seed))
+            found = yield from _weigh_groups(masker, len(text), groups, self._design(groups.max() + 1, samples, seed))
             weights = _share_out(found.weights, groups, weights)
             if len(focus) <= most:
                 return found._replace(weights=weights)
             heaviest = np.argsort(-np.abs(weights[:, focus]).max(axis=0), kind="stable")
             focus = np.sort(focus[heaviest[: max(most, len(focus) // _ZOOM)]])
 
+    def _design(self, words: int, samples: int | None, seed: int) -> designs.Design:
+        return self.design(words, samples or self.default_samples * max(words, _USUAL_WORDS) // _USUAL_WORDS, seed)
+
 
 MASKINGS = {
     "shap": Masking(designs.shap, 256, 4),
-    "lime": Masking(designs.lime, 320, 4),
+    "lime": Masking(designs.lime, 320, 5),
     "occlusion": Masking(designs.occlusion, 256, 1),
 }
 
