@@ -67,7 +67,7 @@ def test_tables_without_labels_keep_every_row(tmp_path, content, texts):
 
 
 @pytest.mark.parametrize("encoding", ["cp1256", "utf-16"])
-@pytest.mark.parametrize("post", ["يا شمس", "رجاء إذا", "غبي"])
+@pytest.mark.parametrize("post", ["يا شمس", "رجاء إذا", "@user يا", "غبي"])
 def test_a_very_short_file_keeps_its_arabic(tmp_path, post, encoding):
     (tmp_path / "post.txt").write_bytes(post.encode(encoding))
     assert texts_of(tmp_path / "post.txt") == [post]

@@ -20,6 +20,7 @@ from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 
 _BLOCK = 1 << 18
+_ARABIC_WORD = re.compile(rb"(?<![A-Za-z])[\xc1-\xed]{2}")  # in Windows-1256
 _ENCODINGS = ["cp1256", "cp1252", "iso8859_6", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
@@ -70,7 +71,7 @@ class File:
 
         if b"\0" not in telling:  # ASCII lines would outvote the few that tell the encodings apart.
             telling = b"\n".join(line for line in telling.splitlines() if not line.isascii())
-        is_few_arabic_words = len(telling) < 100 and b"\0" not in telling and re.search(rb"[\xc1-\xed]{3}", telling)
+        is_few_arabic_words = len(telling) < 100 and b"\0" not in telling and _ARABIC_WORD.search(telling)
         encodings = ["cp1256"] if is_few_arabic_words else _ENCODINGS  # They are too few to judge a language by.
         match = from_bytes(telling, cp_isolation=encodings, threshold=1.0, preemptive_behaviour=False).best()
         if match is None or str(match).count("\0") * 1000 > len(telling) + 5000:
