@@ -18,12 +18,16 @@ if TYPE_CHECKING:
     from ghirbal.models.training import HeldOut, Training
 
 _FILE = "linear.safetensors"
+# Each part is held out in turn, so every post serves for calibration and the final model learns from all.
+_PARTS = 5
 
 
 @dataclass(eq=False, kw_only=True)
 class Linear(Model):
     kind = "linear"
-    cost: float = 0.5
+    # The SVM's C, and how much word features count beside character features.
+    cost: float = 0.1
+    word_weight: float = 0.5
 
     def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
         from ghirbal.models.training import HeldOut
@@ -31,8 +35,8 @@ class Linear(Model):
         self.tfidf_ = Tfidf.fit(prepared, squeeze=self.defended)
         features = self.tfidf_.matrix(prepared)
         rows, logits = [], []
-        for part in range(5):
-            train, held = training.split(part, 5)
+        for part in range(_PARTS):
+            train, held = training.split(part, _PARTS)
             weights, intercept = self._solve(features, training, train)
             rows.append(held)
             logits.append(_per_class(features[held] @ weights + intercept))
@@ -40,12 +44,12 @@ class Linear(Model):
         return HeldOut(np.concatenate(rows), np.concatenate(logits))
 
     def _solve(self, features: Any, training: "Training", rows: NDArray[np.int64]) -> tuple[Any, Any]:
-        from sklearn.svm import LinearSVC
+        from ghirbal.models.svm import fit_svm
 
         rows, weights = training.balanced(rows, self.balance, self.seed)
-        svm = LinearSVC(C=self.cost, tol=0.1, dual=True, random_state=self.seed)
-        svm.fit(features[rows], training.targets[rows], weights)
-        return np.ascontiguousarray(svm.coef_.T, np.float32), svm.intercept_
+        scales = np.where(self.tfidf_.vocabulary.is_word(), self.word_weight, 1.0)
+        targets, worth = training.targets[rows], training.weights[rows]
+        return fit_svm(features[rows], targets, weights, worth, scales, self.cost, self.seed)
 
     def _logits(self, prepared: Packed) -> Scores:
         return _per_class(self.tfidf_.times(prepared, self.weights_) + self.intercept_)
