@@ -1,0 +1,1 @@
+"""Integer arithmetic for BERT-like classifiers on a CPU."""

@@ -1,0 +1,99 @@
+"""The steps of a BERT layer. Each treats every token alone, so no score depends on its batch."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from ghirbal.jit import Function
+from ghirbal.models.neural.fast.layout import Floats
+from ghirbal.models.neural.fast.tile import COLUMNS, ROWS, multiply_tile
+
+_ONE, _HALF, _ZERO = np.float32(1), np.float32(0.5), np.float32(0)
+# With rows of this length no value overflows int16 and, by Cauchy-Schwarz, no sum of products overflows int32.
+_ROW_LENGTH = np.float32(32_000)
+# Abramowitz and Stegun 7.1.28, highest power first: erf to within 3e-7, with no exponential.
+_ERF = tuple(np.float32(c) for c in (4.30638e-5, 2.765672e-4, 1.520143e-4, 9.2705272e-3, 4.22820123e-2, 7.05230784e-2))
+_EXP = tuple(np.float32(1 / factorial) for factorial in (120, 24, 6, 2, 1))
+# The inputs that stay in the second-level cache while the weights pass by.
+_BLOCK_BYTES = 300_000
+
+
+def _vectorised(function: Function) -> Function:
+    """A kernel whose sums may be reordered, which is what lets them use vectors."""
+    compile_: Callable[..., Any] = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+    return cast(Function, compile_(function))
+
+
+@_vectorised
+def quantise(rows: Floats, integers: NDArray[np.int16], scales: Floats) -> None:
+    for row in range(len(rows)):
+        squares = np.float32(1e-30)
+        for column in range(rows.shape[1]):
+            squares += rows[row, column] * rows[row, column]
+        scales[row] = np.sqrt(squares) / _ROW_LENGTH
+        factor = _ONE / scales[row]
+        for column in range(rows.shape[1]):
+            integers[row, column] = np.int32(np.rint(rows[row, column] * factor))
+
+
+@_vectorised
+def multiply(
+    inputs: NDArray[np.int32],
+    input_scales: Floats,
+    panels: NDArray[np.int32],
+    scales: Floats,
+    bias: Floats,
+    out: Floats,
+) -> None:
+    blocks = 1 + inputs.size * 4 // _BLOCK_BYTES
+    block = ROWS * (1 + len(inputs) // (ROWS * blocks))
+    for start in range(0, len(inputs), block):
+        for left in range(0, out.shape[1], COLUMNS):
+            for top in range(start, min(start + block, len(inputs)), ROWS):
+                multiply_tile(inputs, input_scales, panels, scales, bias, out, top, left)
+
+
+@_vectorised
+def gelu(rows: Floats) -> None:
+    for row in range(len(rows)):
+        for column in range(rows.shape[1]):
+            value = rows[row, column]
+            size, series = min(abs(value) * np.float32(0.5**0.5), np.float32(6)), _ZERO
+            for coefficient in _ERF:
+                series = (series + coefficient) * size
+            rows[row, column] = max(value, _ZERO) - _HALF * abs(value) / (_ONE + series) ** 16
+
+
+@_vectorised
+def add_and_normalise(rows: Floats, added: Floats, weight: Floats, bias: Floats, epsilon: float) -> None:
+    width = rows.shape[1]
+    for row in range(len(rows)):
+        total, squares = _ZERO, _ZERO
+        for column in range(width):
+            rows[row, column] += added[row, column]
+            total += rows[row, column]
+        mean = np.float32(total / width)
+        for column in range(width):
+            squares += (rows[row, column] - mean) ** 2
+        factor = np.float32(1 / np.sqrt(squares / width + epsilon))
+        for column in range(width):
+            rows[row, column] = (rows[row, column] - mean) * factor * weight[column] + bias[column]
+
+
+@_vectorised
+def softmax_down(scores: Floats, largest: Floats, totals: Floats) -> None:
+    """A softmax down each column, so that the loops run along long rows. `totals` starts at zero."""
+    for row in range(len(scores)):
+        for column in range(scores.shape[1]):
+            # exp(x) is exp(x / 64) ** 64, and there the series is short.
+            small, series = max(scores[row, column] - largest[column], np.float32(-30)) / np.float32(64), _ZERO
+            for coefficient in _EXP:
+                series = (series + coefficient) * small
+            scores[row, column] = (_ONE + series) ** 64
+            totals[column] += scores[row, column]
+    for row in range(len(scores)):
+        for column in range(scores.shape[1]):
+            scores[row, column] /= totals[column]

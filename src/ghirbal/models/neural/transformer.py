@@ -1,0 +1,165 @@
+"""Any Hugging Face classifier, or encoder to fine-tune, as a Ghirbal model."""
+
+import copy
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+
+from ghirbal.errors import InputError
+from ghirbal.files import FolderFormat, StrPath
+from ghirbal.models.base import MODEL_FOLDER, Model
+from ghirbal.models.labels import harmful_classes
+from ghirbal.models.neural.hub import locate
+from ghirbal.models.neural.network import Network
+from ghirbal.models.neural.pieces import score_posts
+from ghirbal.models.neural.presets import preset_of, profile_of
+from ghirbal.models.policy import Policy, Scores
+from ghirbal.progress import log
+from ghirbal.text import Profile, get_profile
+from ghirbal.text.packed import Packed, pack
+from ghirbal.text.steps import Spans
+
+if TYPE_CHECKING:
+    from ghirbal.models.neural.reference import Reference
+    from ghirbal.models.training import HeldOut, Training
+
+EXPORT_FOLDER = FolderFormat("export", "export.json", version=1)
+_NETWORK = "network"
+
+
+@dataclass(eq=False, kw_only=True)
+class Transformer(Model):
+    kind = "transformer"
+    defence = "defended-spelled"
+    # Attacking thousands of training posts takes hours on a CPU, so it is left to `harden` and `run`.
+    default_rounds = 0
+    _is_exact: ClassVar[bool] = False
+
+    encoder: str = "camelbert"
+    # None: 3 epochs, or up to 10 for a small file; and a rate that suits the encoder's width.
+    epochs: int | None = None
+    learning_rate: float | None = None
+    batch_size: int = 32
+    weight_decay: float = 0.01
+    warmup: float = 0.1
+    patience: int = 2
+    max_tokens: int = 128
+    checkpoints: StrPath | None = None
+
+    @classmethod
+    def from_hugging_face(cls, name: str) -> Self:
+        """A classifier as it is: no defence, no calibration, and the likeliest class as its label."""
+        model = cls(encoder=Path(name).name if Path(name).exists() else name, defended=False)
+        model.network_ = Network(locate(name))
+        model.classes_, model.history_ = np.array(model.network_.labels), []
+        model.profile_, model.policy_ = get_profile("none"), Policy(harmful_classes(model.classes_))
+        return model
+
+    def exact(self) -> Self:
+        exact = copy.copy(self)
+        vars(exact)["_is_exact"] = True
+        return exact
+
+    def fit(self, texts: Iterable[str], labels: Iterable[Any]) -> Self:
+        # Fitting starts from the encoder; only `learn` continues from the weights at hand.
+        vars(self).pop("network_", None)
+        return super().fit(texts, labels)
+
+    def gradient_weights(self, prepared_text: str, class_index: int) -> tuple[Spans, Scores]:
+        """Each token's characters in the prepared text, and its gradient times input for that class."""
+        from ghirbal.models.neural.attributions import gradient_weights
+
+        return gradient_weights(self.network_.reference, prepared_text, class_index, bool(self._watched))
+
+    def attention_weights(self, prepared_text: str) -> tuple[Spans, Scores]:
+        """Each token's characters in the prepared text, and the attention that it gets."""
+        from ghirbal.models.neural.attributions import attention_weights
+
+        return attention_weights(self.network_.reference, prepared_text, bool(self._watched))
+
+    def save(self, folder: StrPath) -> None:
+        from ghirbal.models.neural.launch import is_main_process
+
+        portable = copy.copy(self)
+        portable.checkpoints = None
+        portable.encoder = Path(self.encoder).name if Path(self.encoder).is_absolute() else str(self.encoder)
+        if is_main_process():
+            Model.save(portable, folder)
+
+    def export(self, folder: StrPath) -> None:
+        """Write the network and its tokenizer as a plain Hugging Face folder, without the profile and the policy."""
+        self._check_fitted()
+        with EXPORT_FOLDER.writing(folder, {"left_behind": {"profile": self.profile_.name}}) as draft:
+            self.network_.copy_to(draft)
+
+    @property
+    def _watched(self) -> tuple[int, ...]:
+        """The classes that one window of a long post can decide. Of two that are only numbered, that is class 1."""
+        numbered = [str(name).removeprefix("LABEL_") for name in self.classes_] == ["0", "1"]
+        return self.policy_.harmful or ((1,) if numbered else ())
+
+    def _own_profile(self) -> Profile:
+        return profile_of(str(self.encoder))
+
+    def _logits(self, prepared: Packed) -> Scores:
+        score = self.network_.reference.logits if self._is_exact else self.network_.fast_logits
+        return score_posts(self.network_.pieces.windows(prepared.texts(), bool(self._watched)), score, self._watched)
+
+    def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
+        from ghirbal.models.neural.finetuning import FineTuning, plan
+        from ghirbal.models.training import HeldOut
+
+        continuing = hasattr(self, "network_")
+        rows, held = training.split()
+        reference = self._resume() if continuing else self._begin()
+        rows, weights, schedule = plan(self, training, rows, reference, continuing)
+        posts = reference.pieces.windows(prepared, bool(self._watched))
+        lesson = FineTuning(reference, posts, training.targets, rows, weights, held, self._watched, self.batch_size)
+        earlier: list[dict[str, float]] = self.history_ if continuing else []
+        later = lesson.run(schedule, self.checkpoints)
+        self.history_ = [*earlier, *(record | {"epoch": record["epoch"] + len(earlier)} for record in later)]
+        self.network_: Network = Network.of(reference)
+        return HeldOut(held, self._logits(pack([prepared[row] for row in held])))
+
+    def _begin(self) -> "Reference":
+        from ghirbal.models.neural.finetuning import check_settings, seeded
+        from ghirbal.models.neural.loading import open_tokenizer
+        from ghirbal.models.neural.reference import Reference
+
+        check_settings(self)
+        preset = preset_of(str(self.encoder))
+        if preset.notice:
+            log.warning(preset.notice)
+        name = preset.hub_name
+        folder = locate(str(Path(name) / _NETWORK) if MODEL_FOLDER.holds(name) else name)
+        names = dict(enumerate(map(str, self.classes_)))
+        labels = {"id2label": names, "label2id": {name: index for index, name in names.items()}}
+        with seeded(self.seed):
+            module = self._new_module(folder, labels | {"problem_type": "single_label_classification"})
+        reference = Reference(module, tokenizer := open_tokenizer(folder))
+        tokenizer.model_max_length = self.max_tokens * reference.tokens_per_piece
+        tokenizer.model_max_length = reference.pieces.frame.limit
+        return reference
+
+    def _new_module(self, folder: Path, labels: dict[str, Any]) -> Any:
+        from transformers import AutoModelForSequenceClassification
+
+        from ghirbal.models.neural.loading import open_module
+
+        return open_module(AutoModelForSequenceClassification, folder, new_head=True, **labels)
+
+    def _resume(self) -> "Reference":
+        if list(map(str, self.classes_)) != self.network_.labels:
+            raise InputError(f"This network's classes are {', '.join(self.network_.labels)}. For others, call fit.")
+        return self.network_.open_copy()
+
+    def _save(self, folder: Path) -> dict[str, Any]:
+        self.network_.copy_to(folder / _NETWORK)
+        return {"digest": self.network_.digest, "history": self.history_}
+
+    def _load(self, folder: Path, state: dict[str, Any]) -> None:
+        self.network_ = Network(folder / _NETWORK, state["digest"])
+        self.history_: list[dict[str, float]] = state["history"]
