@@ -44,7 +44,7 @@ def evaluate(
     from ghirbal import evaluation, load, read, report
 
     if output:
-        report.check_report_folder(output)
+        report.check_report_folder(output, "evaluation")
     classifier = load(model).exact() if exact else load(model)
     result = evaluation.evaluate(
         classifier,

@@ -10,13 +10,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ghirbal import __version__
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath, to_json, write_text
+from ghirbal.models import MODEL_FOLDER
 from ghirbal.report import numbers, posts
 
 HTML, JSON = "report.html", "report.json"
 FORMAT = 1
-
-# How each file starts, by which an earlier report is told from a file of the user's.
-_SIGNATURES = {HTML: b'<meta name="generator" content="Ghirbal', JSON: b'"ghirbal": "'}
 
 
 @cache
@@ -45,20 +43,22 @@ def render(template: str, **context: Any) -> str:
     return _templates().get_template(template).render(context)
 
 
-def check_report_folder(folder: StrPath) -> None:
-    """Refuse a folder where a report would replace anything but an earlier report. Call this before long work, too."""
+def check_report_folder(folder: StrPath, kind: str = "audit") -> None:
+    """Refuse a folder where a report would replace anything but one of its kind. Call this before long work, too."""
     folder = Path(folder)
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file. Give a folder for the report.")
-    for name, signature in _SIGNATURES.items():
-        if (path := folder / name).exists() and not _starts_with(path, signature):
-            raise InputError(f"{path} is not a Ghirbal report, and would be lost. Move it, or choose another folder.")
+    if MODEL_FOLDER.holds(folder):
+        raise InputError(f"{folder} is a model. Choose another folder for the report.")
+    for name, signature in {HTML: '<meta name="generator" content="Ghirbal', JSON: f'"report": "{kind}"'}.items():
+        if (path := folder / name).exists() and not _starts_with(path, signature.encode()):
+            raise InputError(f"{path} is not a Ghirbal {kind} report and would be lost. Choose another folder.")
 
 
 def write_report(folder: StrPath, kind: str, results: Mapping[str, Any], **context: Any) -> Path:
     """Write `results` as JSON and the template `kind`.html as the page, and give the page's path."""
-    check_report_folder(folder)
+    check_report_folder(folder, kind)
     page = render(f"{kind}.html", **context)
     write_text(Path(folder) / JSON, to_json({"ghirbal": __version__, "format": FORMAT, "report": kind, **results}))
     write_text(Path(folder) / HTML, page)

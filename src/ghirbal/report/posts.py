@@ -10,11 +10,10 @@ import regex
 from markupsafe import Markup, escape
 from rapidfuzz.distance import Levenshtein, Prefix
 
-from ghirbal.text import tokenize
+from ghirbal.explainers.display import direction, without_controls
 
 _SHOWN_CHARACTERS = 600
 _WORD = regex.compile(r"[^ \t\r\n]+")
-_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=AL}\p{Bidi_Class=R}]")
 _ADDRESS = regex.compile(r"(?:@|https?://|www\.)[!-~]+")
 # Joiners and selectors inside an emoji are part of the picture.
 _INVISIBLE = regex.compile(
@@ -22,8 +21,6 @@ _INVISIBLE = regex.compile(
     r"|[[\p{Default_Ignorable_Code_Point}\p{Cc}\p{Cs}\p{Zl}\p{Zp}]--[\t\r\n]]",
     regex.V1,
 )
-# These would reorder the text around them, or cannot be in a page.
-_UNSAFE = regex.compile(r"[[\p{Bidi_Control}\p{Cc}\p{Cs}\p{Zl}\p{Zp}]--[\t\r\n]]", regex.V1)
 _SHORT_NAMES = {
     "\u00ad": "SHY",
     "\u034f": "CGJ",
@@ -38,20 +35,9 @@ _SHORT_NAMES = {
 }
 
 
-def direction(text: str) -> str:
-    """`rtl` or `ltr`, by the words: a browser's guess goes wrong on an Arabic post that starts with a mention."""
-    words = [token.text for token in tokenize(text) if token.kind == "word"]
-    right_to_left = sum(bool(_RIGHT_TO_LEFT.match(word)) for word in words)
-    return "rtl" if right_to_left and 5 * right_to_left >= len(words) else "ltr"
-
-
 def isolated(name: object) -> Markup:
     """A class, column or file name that cannot disturb the sentence around it."""
     return Markup("<bdi>{}</bdi>").format(without_controls(str(name)))
-
-
-def without_controls(text: str) -> str:
-    return _UNSAFE.sub("", text)
 
 
 def visible(word: str) -> Markup:

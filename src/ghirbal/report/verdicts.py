@@ -61,9 +61,17 @@ def fairness_sentences(fairness: Fairness | None) -> list[str]:
     return [sentence + (" People who only mention a group may be flagged for it." if unfair else "")]
 
 
+def beats_guessing(result: Evaluation) -> bool:
+    """A guess, whatever its odds, has a mean recall of one in the number of classes."""
+    interval = result.intervals["macro_recall"]
+    return interval is not None and interval[0] > 1 / len(result.classes)
+
+
 def evaluation_warnings(result: Evaluation) -> list[str]:
     support = {name: scores.support for name, scores in result.per_class.items()}
     warnings = []
+    if sum(map(bool, support.values())) > 1 and not beats_guessing(result):
+        warnings.append("These posts do not show that the model does better than guessing. It may need more data.")
     if absent := [name for name, posts in support.items() if not posts]:
         warnings.append(f"The test posts hold none of these classes, so their recall is unknown: {', '.join(absent)}.")
     if few := [f"{name} ({posts})" for name, posts in support.items() if 0 < posts < FEW_POSTS]:

@@ -1,0 +1,79 @@
+"""`ghirbal run`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from ghirbal.cli import options, train
+from ghirbal.cli.audit import FailUnder
+from ghirbal.cli.evaluate import print_tables
+from ghirbal.errors import InputError
+from ghirbal.progress import log
+
+if TYPE_CHECKING:
+    from ghirbal.report import Run
+
+Data = Annotated[str | None, Argument(metavar="[DATA]", help="A file of labelled posts, or - for standard input.")]
+Sample = Annotated[bool, Option("--sample", help="Use the bundled, model-written sample instead of DATA.")]
+Test = Annotated[str | None, Option(metavar="FILE", help="Test posts. Without them, a fifth of DATA is set aside.")]
+Limit = Annotated[int | None, Option(min=1, metavar="N", help="The most test posts to attack. [default: 400]")]
+
+
+def run(
+    output: options.OutputFolder,
+    data: Data = None,
+    sample: Sample = False,
+    test: Test = None,
+    text: options.TextColumn = None,
+    label: options.LabelColumn = None,
+    harmful: options.Harmful = None,
+    prevalence: options.Prevalence = None,
+    limit: Limit = None,
+    fail_under: FailUnder = None,
+    model: train.ModelName = "linear",
+    encoder: train.Encoder = None,
+    vectors: train.VectorsFolder = None,
+    balance: train.Balance = None,
+    false_positive_budget: train.BlockBudget = None,
+    review_budget: train.ReviewBudget = None,
+    rounds: train.Rounds = None,
+    corpus: train.Corpus = None,
+    extra: train.Settings = None,
+    seed: options.Seed = 0,
+    json: options.Json = False,
+) -> None:
+    """The main job: train, attack, harden, attack again, and write the model and its report."""
+    if sample == (data is not None):
+        raise InputError("Give a file of labelled posts, or --sample to try the bundled one, but not both.")
+    from ghirbal import pipeline
+    from ghirbal.attacks.gate import shortfalls
+    from ghirbal.data import bundled, read
+
+    pipeline.check_output(output)
+    settings = train.model_settings(extra, rounds=rounds, corpus=corpus, seed=seed, limit=limit, harmful=harmful)
+    settings |= train.model_settings(None, encoder=encoder, vectors=vectors, balance=balance, prevalence=prevalence)
+    settings |= train.model_settings(None, false_positive_budget=false_positive_budget, review_budget=review_budget)
+    posts, name = (bundled("sample"), "The sample") if data is None else (read(data, text, label), Path(data).name)
+    given = {"model": model, "name": name.strip("-"), "test": None if test is None else read(test, text, label)}
+    with train.checkpoints_beside(output / "model", model) as checkpoints:
+        result = pipeline.run(posts, output, **checkpoints | settings | given)
+    if json:
+        options.print_json(result.to_dict())
+    else:
+        _print_run(result)
+    if fail_under is not None and (failures := shortfalls(result.hardened.findings.summary, fail_under)):
+        log.error("\n".join(failures))
+        raise Exit(1)
+
+
+def _print_run(result: "Run") -> None:
+    from ghirbal.report.run import comparison_tables
+    from ghirbal.report.run_verdict import run_verdict, run_warnings
+
+    verdict = run_verdict(result)
+    print(verdict.headline, *(f"- {sentence}" for sentence in verdict.sentences), sep="\n")
+    print_tables(comparison_tables(result))
+    for warning in run_warnings(result):
+        if warning not in verdict.sentences:
+            log.warning(f"Warning: {options.printable(warning)}")

@@ -1,0 +1,127 @@
+"""The main job: from labelled posts to a hardened model and its report."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ghirbal.attacks import audit
+from ghirbal.data import Dataset, Source, check_trainable, label_key, near_repeat_groups, read, sample, split
+from ghirbal.errors import InputError
+from ghirbal.evaluation import check_fairness, check_prevalence, evaluate
+from ghirbal.files import StrPath
+from ghirbal.hardening import train
+from ghirbal.models import MODEL_FOLDER, Model, harmful_classes
+from ghirbal.progress import log
+from ghirbal.report import Assessment, DataFacts, Run, check_report_folder, write_run_report
+
+ATTACKED_POSTS = 400
+
+
+def run(
+    data: Source,
+    output: StrPath,
+    *,
+    test: Source | None = None,
+    model: str = "linear",
+    seed: int = 0,
+    prevalence: float | None = None,
+    rounds: int | None = None,
+    limit: int = ATTACKED_POSTS,
+    name: str | None = None,
+    **model_settings: Any,
+) -> Run:
+    """Train, attack, harden and attack again; write `model`, report.html and report.json in `output`.
+
+    Without `test`, a fifth of the data is set aside. At most `limit` test posts are attacked. `name` is what the report
+    calls the data. `model_settings` are those of `ghirbal.train`.
+    """
+    check_output(output)
+    posts = read(data)
+    check_trainable(posts.labels)
+    training, testing = split(posts, seed=seed) if test is None else (posts, read(test))
+    attacked = _posts_to_attack(testing, limit, seed)
+    _check_settings(training, testing, prevalence, model_settings)
+
+    def assess(trained: Model) -> Assessment:
+        evaluation = evaluate(trained, testing, prevalence=prevalence, seed=seed)
+        log.info(f"Macro-F1 on {len(testing):,} test posts: {evaluation.macro_f1:.1%}. Attacking {len(attacked):,}.")
+        attack = audit(trained, attacked, seed=seed)
+        return Assessment(evaluation, attack, check_fairness(trained), getattr(trained, "history_", ()))
+
+    log.info(f"Training the undefended model on {len(training):,} posts.")
+    before = assess(train(training, model, defended=False, seed=seed, **model_settings | {"profile": None}))
+
+    log.info("Training the hardened model.")
+    hardened = train(training, model, rounds=rounds, seed=seed, **model_settings)
+    after = assess(hardened)
+
+    facts = _facts(name or _file_name(data), posts, training, testing, attacked)
+    settings = {
+        "model": model,
+        **hardened.get_params(),
+        "rounds": hardened.default_rounds if rounds is None else rounds,
+    }
+    result = Run(facts, settings, before, after)
+    hardened.save(Path(output) / "model")
+    log.info(f"Wrote {Path(output) / 'model'} and {write_run_report(result, output)}")
+    return result
+
+
+def check_output(output: StrPath) -> None:
+    """Refuse a folder in which anything but an earlier run would be replaced."""
+    check_report_folder(output, "run")
+    MODEL_FOLDER.check_target(Path(output) / "model")
+
+
+def _check_settings(training: Dataset, testing: Dataset, prevalence: float | None, settings: dict[str, Any]) -> None:
+    """Find now what would otherwise fail after training."""
+    classes = sorted(set(training.labels))
+    known = set(map(label_key, classes))
+    if unknown := sorted(label for label in set(testing.labels) if label_key(label) not in known):
+        raise InputError(
+            f"The test posts have labels that the training posts lack: {', '.join(unknown[:10])}. "
+            f"The training labels are: {', '.join(classes)}."
+        )
+    check_prevalence(prevalence, harmful_classes(classes, settings.get("harmful")))
+    if "defended" in settings:
+        raise InputError("run trains both an undefended and a defended model, so `defended` cannot be set.")
+
+
+def _posts_to_attack(testing: Dataset, limit: int, seed: int) -> Dataset:
+    """Random posts, with the classes taking turns, so that a rare class is measured as well as it can be."""
+    if limit < 1:
+        raise InputError(f"The limit must be at least 1 post, not {limit}.")
+    drawn: Counter[str] = Counter()
+    turns = {}
+    for row in np.random.default_rng(seed).permutation(len(testing)).tolist():
+        drawn[testing.labels[row]] += 1
+        turns[row] = drawn[testing.labels[row]]
+    return testing.take(sorted(sorted(turns, key=turns.__getitem__)[:limit]))
+
+
+def _facts(name: str | None, posts: Dataset, training: Dataset, testing: Dataset, attacked: Dataset) -> DataFacts:
+    given_apart = training is posts
+    return DataFacts(
+        name=name,
+        rows=len(posts),
+        train_rows=len(training),
+        test_rows=len(testing),
+        attacked_rows=len(attacked),
+        classes=dict(Counter(posts.labels).most_common()),
+        flaws=posts.flaws,
+        test_flaws=testing.flaws if given_apart else None,
+        test_repeats_of_training=_repeats(training, testing) if given_apart else 0,
+        is_sample=posts.texts == sample().texts,
+    )
+
+
+def _repeats(training: Dataset, testing: Dataset) -> int:
+    groups = near_repeat_groups(training.texts + testing.texts)
+    return int(np.isin(groups[len(training) :], groups[: len(training)]).sum())
+
+
+def _file_name(data: Source) -> str | None:
+    return Path(data).name if isinstance(data, str | os.PathLike) else None

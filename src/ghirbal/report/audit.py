@@ -1,0 +1,31 @@
+"""The report of `ghirbal audit`."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from ghirbal.attacks import Audit
+from ghirbal.evaluation import Fairness
+from ghirbal.files import StrPath
+from ghirbal.report.attack_tables import budget_plots, effort_table, family_tables, success_table
+from ghirbal.report.audit_verdict import audit_verdict
+from ghirbal.report.evaluation import fairness_tables
+from ghirbal.report.findings import Findings
+from ghirbal.report.page import write_report
+
+
+def write_audit_report(result: Audit, folder: StrPath, fairness: Fairness | None = None) -> Path:
+    """Write report.html and report.json, and give the page's path."""
+    found = Findings(result)
+    verdict = audit_verdict(found, fairness)
+    return write_report(
+        folder,
+        "audit",
+        {"verdict": asdict(verdict), **found.summary, "fairness": fairness and fairness.to_dict()},
+        found=found,
+        verdict=verdict,
+        families=family_tables({"Attack success": found}),
+        curves=budget_plots({found.description(found.family).capitalize(): found}),
+        attacks=[success_table(found, "Success"), effort_table(found, "Outcomes and effort")],
+        fairness=fairness,
+        fairness_tables=fairness_tables({"Result": fairness}),
+    )
