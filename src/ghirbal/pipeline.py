@@ -13,7 +13,7 @@ from ghirbal.errors import InputError
 from ghirbal.evaluation import check_fairness, check_prevalence, evaluate
 from ghirbal.files import StrPath
 from ghirbal.hardening import train
-from ghirbal.models import MODEL_FOLDER, Model, harmful_classes
+from ghirbal.models import MODEL_FOLDER, Model, create, harmful_classes
 from ghirbal.progress import log
 from ghirbal.report import Assessment, DataFacts, Run, check_report_folder, write_run_report
 
@@ -55,16 +55,12 @@ def run(
     before = assess(train(training, model, defended=False, seed=seed, **model_settings | {"profile": None}))
 
     log.info("Training the hardened model.")
+    rounds = max(1, create(model).default_rounds) if rounds is None else rounds
     hardened = train(training, model, rounds=rounds, seed=seed, **model_settings)
     after = assess(hardened)
 
     facts = _facts(name or _file_name(data), posts, training, testing, attacked)
-    settings = {
-        "model": model,
-        **hardened.get_params(),
-        "rounds": hardened.default_rounds if rounds is None else rounds,
-    }
-    result = Run(facts, settings, before, after)
+    result = Run(facts, {"model": model, "rounds": rounds, "seed": seed}, before, after)
     hardened.save(Path(output) / "model")
     log.info(f"Wrote {Path(output) / 'model'} and {write_run_report(result, output)}")
     return result

@@ -49,15 +49,18 @@ def run(
     from ghirbal import pipeline
     from ghirbal.attacks.gate import shortfalls
     from ghirbal.data import bundled, read
+    from ghirbal.models import create
 
     pipeline.check_output(output)
+    # A name that the model lacks is refused here, before it can pass for an argument of the pipeline.
+    create(model, **train.model_settings(extra))
     settings = train.model_settings(extra, rounds=rounds, corpus=corpus, seed=seed, limit=limit, harmful=harmful)
     settings |= train.model_settings(None, encoder=encoder, vectors=vectors, balance=balance, prevalence=prevalence)
     settings |= train.model_settings(None, false_positive_budget=false_positive_budget, review_budget=review_budget)
     posts, name = (bundled("sample"), "The sample") if data is None else (read(data, text, label), Path(data).name)
-    given = {"model": model, "name": name.strip("-"), "test": None if test is None else read(test, text, label)}
+    settings |= {"model": model, "name": name.strip("-"), "test": None if test is None else read(test, text, label)}
     with train.checkpoints_beside(output / "model", model) as checkpoints:
-        result = pipeline.run(posts, output, **checkpoints | settings | given)
+        result = pipeline.run(posts, output, **checkpoints | settings)
     if json:
         options.print_json(result.to_dict())
     else:

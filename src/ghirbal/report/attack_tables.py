@@ -73,11 +73,13 @@ def _on(figures: Figures, side: str | None) -> Figures:
 
 def _by_family(found: Findings, side: str | None) -> dict[str, str]:
     rows = {}
-    for family in found.summary["families"].values():
+    for key, family in found.summary["families"].items():
         figures, name = _on(family, side), family["description"].capitalize()
         rows[name] = _success(figures)
-        if figures["unguarded_success_rate"] is not None and found.audit.settings["guard"]:
-            rows[f"{name}, without the meaning guard"] = percent(figures["unguarded_success_rate"])
+        if key == found.family and figures["unguarded_success_rate"] is not None and found.audit.settings["guard"]:
+            rows["…also counting edits that spell another word (no meaning guard)"] = percent(
+                figures["unguarded_success_rate"]
+            )
     return rows | {_WORST: _success(_on(found.summary["worst_case"], side))}
 
 

@@ -20,10 +20,11 @@ def audit_verdict(found: Findings, fairness: Fairness | None) -> Verdict:
         headline = f"The model labels none of these {posts} correctly, so there was nothing to disguise."
         return Verdict(headline, ["Check that the data's labels match the model's classes."], "bad")
     sentences = [
+        attack_sentence(found),
         f"Undisguised, it labels {main['attacked']:,} of {main['posts']:,} {posts} correctly. "
         f"After the attack, that is {main['attacked'] - main['fooled']:,}.",
-        attack_sentence(found),
         *weakness_sentences(found),
+        *([f"Edits can also get {whole(rate)} of accepted posts flagged."] if (rate := accusation_rate(found)) else []),
         *fairness_sentences(fairness),
         *warning_sentences(found.summary["warnings"]),
     ]
@@ -38,17 +39,24 @@ def barely_tested(found: Findings) -> bool:
 
 
 def attack_sentence(found: Findings) -> str:
-    budget = f", up to {found.budget} in a post" if found.family != "post" else ""
-    return f"That is against {found.description(found.family)}{budget}."
+    sentence, curve = f"That is against {found.description(found.family)}", found.main["curve"]
+    if found.budget == 1 or found.family == "post":
+        return f"{sentence}."
+    fewer = [f"with {edits}, {whole(1 - curve[edits])} hold" for edits in (1, 3) if edits < found.budget]
+    return f"{sentence}, up to {found.budget} in a post ({'; '.join(fewer)})."
 
 
 def weakness_sentences(found: Findings) -> list[str]:
     others = [family for family in found.open_families() if family != found.family][:2]
     listed = [f"{found.description(family)} ({whole(found.of_family(family)['success_rate'])})" for family in others]
-    worst = whole(found.on_side(found.summary["worst_case"])["success_rate"])
-    if not listed:
-        return []
-    return [f"Other disguises also get through, most often {' and '.join(listed)}. Trying them all succeeds on {worst}."]
+    return [f"Other attacks get through too. The most successful: {'; '.join(listed)}."] if listed else []
+
+
+def accusation_rate(found: Findings) -> float | None:
+    """The main family's success on harmless posts, where the verdict is about harmful ones."""
+    return (
+        found.summary["families"][found.family]["false_accusation"]["success_rate"] if found.side == "evasion" else None
+    )
 
 
 def warning_sentences(warnings: list[str]) -> list[str]:

@@ -39,7 +39,7 @@ def threshold_plots(curves: Mapping[str, Curve]) -> list[Plot]:
             Line(measure, curve.thresholds, values, colour)
             for (measure, values), colour in zip(measures.items(), COLOURS[2:], strict=False)
         ]
-        plots.append(line_plot(f"Moving the threshold: {name}", lines, "Threshold on the probability", "Score"))
+        plots.append(line_plot(f"By threshold: {name}", lines, "Threshold on the probability", "Score"))
     return plots
 
 

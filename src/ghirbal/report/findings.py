@@ -1,7 +1,7 @@
 """What a reader most needs from an audit: which posts and attacks matter, and a few examples."""
 
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -23,7 +23,7 @@ class Findings:
 
     @cached_property
     def side(self) -> str | None:
-        """`evasion` if harmful posts were given, `false_accusation` if only harmless ones, None with no such classes."""
+        """`evasion` if there are harmful posts, `false_accusation` if only harmless ones; None if no class harms."""
         worst = self.summary["worst_case"]
         return next((side for side in ("evasion", "false_accusation") if worst[side] and worst[side]["posts"]), None)
 
@@ -60,29 +60,38 @@ class Findings:
         fooling = (family for family in self.summary["families"] if self.of_family(family)["fooled"])
         return sorted(fooling, key=lambda family: -self.of_family(family)["fooled"])
 
-    def held(self) -> set[int]:
-        """The posts that matter which were labelled correctly, and stayed so under the main family."""
-        examples = list(self._examples(self.family, self.side))
+    def held(self, family: str) -> set[int]:
+        """The posts that matter which were labelled correctly, and stayed so under every attack of the family."""
+        examples = list(self._examples(family, self.side))
         return {one.id for one in examples} - {one.id for one in examples if one.outcome in ("fooled", "already_wrong")}
 
     def usual_kinds(self, family: str) -> list[str]:
-        fooled = (example for example in self._examples(family, self.side) if example.fooled)
-        kinds = Counter(kind for example in fooled for kind in edit_kinds(example))
+        kinds = Counter(kind for example in self.successes(family) for kind in _kinds(example))
         return [kind for kind, _ in kinds.most_common(3)]
 
-    def show(self, family: str, most: int, side: str | None = None, among: Container[int] | None = None) -> list[Example]:
-        """Successes on different posts, with different kinds of edit where there are any; short posts first."""
-        fooled = [
-            example
-            for example in self._examples(family, side or self.side)
-            if example.fooled and (among is None or example.id in among)
-        ]
-        shown: list[Example] = []
-        while fooled and len(shown) < most:
-            seen = {kind for example in shown for kind in edit_kinds(example)}
-            shown.append(min(fooled, key=lambda example: _dullness(example, seen)))
-            fooled = [example for example in fooled if example.id != shown[-1].id]
-        return shown
+    def successes(self, family: str, side: str | None = None) -> list[Example]:
+        return [example for example in self._examples(family, side or self.side) if example.fooled]
+
+    def getting_through(self) -> dict[str, list[Example]]:
+        """A few successes of each family that had any."""
+        return self._gallery({family: self.successes(family) for family in self.summary["families"]})
+
+    def stopped_by(self, hardened: "Findings") -> list[Example]:
+        """A few successes on posts where the same family of attacks failed against the other model."""
+        held = {family: hardened.held(family) for family in self.summary["families"]}
+        stopped = {family: [one for one in self.successes(family) if one.id in held[family]] for family in held}
+        return [example for examples in self._gallery(stopped).values() for example in examples]
+
+    def accusations(self) -> list[Example]:
+        """A few harmless posts made to look harmful, unless the rest is about those already."""
+        return _pick(self.successes(self.family, "false_accusation"), 2, []) if self.side == "evasion" else []
+
+    def _gallery(self, successes: dict[str, list[Example]]) -> dict[str, list[Example]]:
+        gallery: dict[str, list[Example]] = {}
+        for family, examples in successes.items():
+            earlier = [example for shown in gallery.values() for example in shown]
+            gallery[family] = _pick(examples, 3 if family == self.family else 1, earlier)
+        return {family: shown for family, shown in gallery.items() if shown}
 
     def _examples(self, family: str, side: str | None) -> Iterator[Example]:
         attacks, harmful = self.summary["families"][family]["attacks"], self.audit.settings["harmful"]
@@ -91,10 +100,20 @@ class Findings:
                 yield example
 
 
-def edit_kinds(example: Example) -> list[str]:
+def _kinds(example: Example) -> list[str]:
     return list(dict.fromkeys(edit.kind for edit in example.changes if edit.kind))
 
 
-def _dullness(example: Example, seen: set[str]) -> tuple[bool, bool, int, float]:
-    repeats = not seen.isdisjoint(edit_kinds(example))
-    return len(example.text) not in _EASY_TO_READ, repeats, example.edits, -(example.confidence or 0)
+def _pick(examples: list[Example], most: int, earlier: list[Example]) -> list[Example]:
+    """Different posts, preferring new ones that are short and show a new kind of edit."""
+    picked: list[Example] = []
+    while examples and len(picked) < most:
+        picked.append(min(examples, key=lambda example: _dullness(example, earlier + picked)))
+        examples = [example for example in examples if example.id != picked[-1].id]
+    return picked
+
+
+def _dullness(example: Example, shown: list[Example]) -> tuple[bool, bool, bool, int, float]:
+    same_post = any(example.id == other.id for other in shown)
+    same_kind = any(set(_kinds(example)) & set(_kinds(other)) for other in shown)
+    return same_post, len(example.text) not in _EASY_TO_READ, same_kind, example.edits, -(example.confidence or 0)

@@ -61,12 +61,12 @@ def _cards(result: Run) -> dict[str, dict[str, float | None]]:
         cards["Harmless posts wrongly flagged"] = {name: one.harmless.share for name, one in flagged.items()}
     else:
         cards["Accuracy on undisguised posts"] = _each(result, lambda model: model.evaluation.accuracy)
-    return cards | {"Overall quality on undisguised posts (macro-F1)": _each(result, lambda m: m.evaluation.macro_f1)}
+    return cards | {"Overall score, undisguised (macro-F1)": _each(result, lambda m: m.evaluation.macro_f1)}
 
 
 def _plots(result: Run) -> list[Plot]:
     curves = _each(result, lambda model: main_curves(model.evaluation))
-    hardened = {f"{name}, hardened": curve for name, curve in curves["Hardened"].items()}
+    hardened = {f"{name} (hardened)": curve for name, curve in curves["Hardened"].items()}
     # One curve each is compared; with many classes, the hardened model's are shown.
     compared = (
         {name: curve for name, own in curves.items() for curve in own.values()} if len(hardened) == 1 else hardened

@@ -8,6 +8,7 @@ from ghirbal.report.audit_verdict import (
     POSTS,
     STRONG,
     WEAK,
+    accusation_rate,
     attack_sentence,
     barely_tested,
     weakness_sentences,
@@ -36,9 +37,10 @@ def run_verdict(run: Run) -> Verdict:
     headline, sentences = f"{opening}.", []
     if before.kept is not None and after.kept is not None:
         headline = f"{opening}: {whole(after.kept)} {HOLDING[after.side]} when disguised, against {whole(before.kept)}"
-        headline += " without it."
+        headline += " before."
         sentences.append(f"{attack_sentence(after)} {_count_sentence(before, after)}")
-    sentences += [_clean_sentence(run.undefended.evaluation, run.hardened.evaluation), *weakness_sentences(after)]
+    sentences += [*_change_sentences(before, after), *weakness_sentences(after), *_accusation_sentences(before, after)]
+    sentences.append(_clean_sentence(run.undefended.evaluation, run.hardened.evaluation))
     sentences += [*traffic_sentences(run.hardened.evaluation), *fairness_sentences(run.hardened.fairness)]
     sentences += [*_repeat_sentences(run), *([SAMPLE_NOTE] if run.data.is_sample else [])]
     return Verdict(headline, sentences, tone)
@@ -62,11 +64,13 @@ def _judgement(run: Run) -> tuple[str, Tone]:
         return f"The hardened model labels none of the {POSTS[after.side]} correctly, so do not use it", "bad"
     if not beats_guessing(run.hardened.evaluation):
         return "These test posts do not show that the model beats guessing, with or without disguise", "bad"
-    change = _paired_change(before, after)
+    change, elsewhere = _paired_change(before, after, after.family), _other_changes(before, after)
     if change < 0:
-        return "Hardening made things worse", "bad"
+        return "Hardening did not help" if 1 not in elsewhere.values() else "Hardening had mixed results", "bad"
     if change == 0 or after.kept <= (before.kept or 0):
-        return "Hardening made no clear difference", "mixed" if after.kept >= WEAK else "bad"
+        partly = "Hardening helped against some disguises, but not against the main attack"
+        opening = partly if 1 in elsewhere.values() else "Hardening brought no clear gain"
+        return opening, "mixed" if after.kept >= WEAK else "bad"
     if barely_tested(after):
         return "Hardening seems to have helped, but the attacks barely tested it", "mixed"
     if after.kept < WEAK:
@@ -76,13 +80,37 @@ def _judgement(run: Run) -> tuple[str, Tone]:
     return "Hardening helped", "good" if after.kept >= STRONG else "mixed"
 
 
-def _paired_change(before: Findings, after: Findings) -> int:
+def _paired_change(before: Findings, after: Findings, family: str) -> int:
     """1 or -1 if more or fewer posts hold, by McNemar's test at 5%; else 0. A model gains nothing by catching less."""
-    held_before, held_after = before.held(), after.held()
+    held_before, held_after = before.held(family), after.held(family)
     gained, lost = len(held_after - held_before), len(held_before - held_after)
     if abs(gained - lost) - 1 <= 1.96 * sqrt(gained + lost):
         return 0
     return 1 if gained > lost else -1
+
+
+def _other_changes(before: Findings, after: Findings) -> dict[str, int]:
+    others = (family for family in after.summary["families"] if family != after.family)
+    return {family: _paired_change(before, after, family) for family in others}
+
+
+def _change_sentences(before: Findings, after: Findings) -> list[str]:
+    def described(family: str) -> str:
+        was, now = (whole(found.of_family(family)["success_rate"]) for found in (before, after))
+        return f"{after.description(family)} (success from {was} to {now})"
+
+    changes = _other_changes(before, after)
+    strongest = sorted(changes, key=lambda family: -len(after.held(family)))
+    return [
+        f"Hardening {effect} against {'; '.join(map(described, families))}."
+        for sign, effect in ((1, "helped"), (-1, "made it weaker"))
+        if (families := [family for family in strongest if changes[family] == sign][:2])
+    ]
+
+
+def _accusation_sentences(before: Findings, after: Findings) -> list[str]:
+    was, now = accusation_rate(before), accusation_rate(after)
+    return [f"Edits can also get {whole(now)} of accepted posts flagged (undefended: {whole(was)})."] if now else []
 
 
 def _has_cost(before: Evaluation, after: Evaluation) -> bool:
@@ -91,9 +119,10 @@ def _has_cost(before: Evaluation, after: Evaluation) -> bool:
 
 
 def _count_sentence(before: Findings, after: Findings) -> str:
+    was, now = (len(found.held(found.family)) for found in (before, after))
     return (
-        f"Of {after.main['posts']:,} {POSTS[after.side]}, the hardened model ends with {len(after.held()):,} right, "
-        f"and the undefended one with {len(before.held()):,}."
+        f"Of {after.main['posts']:,} {POSTS[after.side]}, the hardened model ends with {now:,} right, "
+        f"and the undefended one with {was:,}."
     )
 
 
