@@ -35,6 +35,8 @@ def main() -> None:
     shares: Counter[str] = Counter()
     for corpus in parser.parse_args().corpora:
         shares.update(frequencies(corpus))
+    # A noun is no rarer for mostly taking the article.
+    shares.update({word: shares[f"ال{word}"] for word in shares if len(word) > 2})
     words = sorted(word for word, _ in shares.most_common(SIZE))
     COMMON_WORDS.write_bytes(gzip.compress("\n".join(words).encode(), mtime=0))
 

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from heapq import nlargest
 from itertools import islice
+from math import inf
+from typing import Self
 
 from ghirbal.attacks.attack import Attack, Post, Search, Steps
 from ghirbal.attacks.blind import blind_search
@@ -12,11 +14,14 @@ from ghirbal.attacks.editor import Move, drafted
 from ghirbal.attacks.edits import Draft, Edit
 from ghirbal.attacks.kinds import COSMETIC, READABLE
 from ghirbal.attacks.ranking import word_effects
+from ghirbal.models import Model
 
 _FIRST_WAVE = 10
 _LARGEST_WAVE = 80
 _RERANKED = 4
 _RETRIED = 5
+_RESERVED = 4
+_HASTY, _PATIENT = 35, 200
 # A smaller change of margin is rounding.
 _NOTHING = 1e-9
 
@@ -24,16 +29,30 @@ _NOTHING = 1e-9
 @dataclass(frozen=True, kw_only=True)
 class Adaptive(Attack):
     kinds: tuple[str, ...] = READABLE
+    # The edits that a step tries even when one is already good. None leaves it to the kind of model.
+    patience: int | None = None
+
+    def prepared(self, model: Model) -> Self:
+        # A neural model is hundreds of times slower to query, and the first good edit is nearly always enough for it.
+        neural = callable(getattr(model, "gradient_weights", None))
+        return replace(self, patience=self.patience or (_HASTY if neural else _PATIENT))
 
     def search(self, post: Post) -> Search:
-        return blind_search(post, self.kinds) if post.labels_only else _Climb(post, self.kinds).run()
+        if post.labels_only:
+            yield from blind_search(post, self.kinds)
+            return
+        patience = self.patience or _PATIENT
+        yield from _Climb(post, self.kinds, patience).run()
+        if post.closest and 3 * patience < _PATIENT:
+            # Haste failed, so start again and look wider. What was asked before costs the model nothing.
+            yield from _Climb(post, self.kinds, 3 * patience).run()
 
 
 class _Climb:
     """Greedy search that tries edits in growing waves, and keeps the best one once more waves seem unlikely to pay."""
 
-    def __init__(self, post: Post, kinds: tuple[str, ...]) -> None:
-        self.post, self.kinds = post, kinds
+    def __init__(self, post: Post, kinds: tuple[str, ...], patience: int) -> None:
+        self.post, self.kinds, self.patience = post, kinds, patience
         self.draft, self.margin = Draft(post.text), post.margin
         # For each word, the gain from leaving it out: a guess at what a good disguise of it is worth.
         self.effects: dict[int, float] = {}
@@ -49,10 +68,9 @@ class _Climb:
         return self.post.edits - len(self.draft.edits)
 
     def run(self) -> Search:
-        words = range(len(self.post.editor.words))
-        if not any(next(self.post.editor.options(word, self.kinds), None) for word in words):
+        if not self.post.editor.can_edit(self.kinds):
             return
-        self.effects = yield from word_effects(self.post, self.draft, self.margin, words)
+        self.effects = yield from word_effects(self.post, self.draft, self.margin, range(len(self.post.editor.words)))
         self.untried = {word: self._options(word) for word in self.effects}
         while self.edits_left and (move := (yield from self._best_move())):
             self.draft = drafted(self.draft, move)
@@ -64,34 +82,46 @@ class _Climb:
             yield from blind_search(self.post, self.kinds)
 
     def _rerank(self, edited: int) -> Steps[None]:
-        words = {edited, *nlargest(_RERANKED, self.effects, key=self.effects.__getitem__)}
+        others = _RERANKED if self._allowance() > _FIRST_WAVE else 0
+        words = {edited, *nlargest(others, self.effects, key=self.effects.__getitem__)}
         self.effects |= yield from word_effects(self.post, self.draft, self.margin, sorted(words))
         self.untried[edited], self.tries[edited] = self._options(edited), 0
         self.gains = {move: gain for move, gain in self.gains.items() if move[0] != edited}
 
+    def _allowance(self) -> float:
+        """The queries for this step: half of those left, once each later edit has a few set aside."""
+        return (self.post.queries_left - _RESERVED * (self.edits_left - 1)) / min(2, self.edits_left)
+
     def _best_move(self) -> Steps[Move | None]:
-        allowance = self.post.queries_left * (1 if self.edits_left == 1 else 0.5)
-        moves = nlargest(_RETRIED, self.gains, key=self.gains.__getitem__)
-        best, gain, spent, size = None, _NOTHING, 0, _FIRST_WAVE
-        while moves := moves + self._fresh(size) + self._pairs(size // 4 if spent >= _LARGEST_WAVE else 0, gain):
+        allowance = self._allowance()
+        retried = int(max(1, min(allowance / 2, max(_RETRIED, self.patience // 15))))
+        moves = nlargest(retried, self.gains, key=self.gains.__getitem__)
+        best, gain, spent, size = None, _NOTHING, 0, int(max(1, min(_FIRST_WAVE, allowance - len(moves))))
+        while moves := moves + self._wave(size, spent, gain):
             found = yield from self._try(moves)
             if found and self.gains[found] > gain:
                 best, gain = found, self.gains[found]
             spent += len(moves)
-            if (best and spent >= allowance) or spent >= self._effort(gain):
+            room = min(self._effort(gain), allowance if best and self.edits_left > 1 else inf) - spent
+            if room < 1:
                 break
-            moves, size = [], min(2 * size, _LARGEST_WAVE)
+            moves, size = [], int(min(2 * size + 1, _LARGEST_WAVE, room))
         return best
+
+    def _wave(self, size: int, spent: int, gain: float) -> list[Move]:
+        singles = self._fresh(size)
+        stalled = spent >= _LARGEST_WAVE or (spent and not singles)
+        return singles + self._pairs(size // 4 if stalled else 0, gain)
 
     def _effort(self, gain: float) -> float:
         """How many moves this step deserves, given the best gain so far."""
         needed, effects = -self.margin, nlargest(self.edits_left, self.effects.values())
         reach = sum(max(effect, gain) for effect in effects) + gain * (self.edits_left - len(effects))
-        if 1.5 * reach < needed:
-            return 0 if self.draft.edits and gain > _NOTHING else 60
-        if gain >= 0.8 * effects[0] and gain * (self.edits_left - 1) >= needed - gain:
-            return 25
-        return 60 if gain >= 0.8 * effects[0] and self.edits_left > 1 else 400
+        if 2 * reach < needed:
+            return 0 if self.draft.edits and gain > _NOTHING else 2 * self.patience
+        if gain < 0.8 * effects[0] or self.edits_left == 1:
+            return 6 * self.patience
+        return self.patience if gain * self.edits_left >= needed else 2 * self.patience
 
     def _try(self, moves: list[Move]) -> Steps[Move | None]:
         """Record the moves' gains, and give the best."""
@@ -113,7 +143,7 @@ class _Climb:
         moves: list[Move] = []
         floor = 0.15 * max(map(abs, self.effects.values())) + _NOTHING
         worth = {word: max(self.effects[word], floor) ** 2 / (6 + self.tries[word]) for word in self.untried}
-        ranked, share = sorted(worth, key=worth.__getitem__, reverse=True), max(3, count * 2 // 5)
+        ranked, share = sorted(worth, key=worth.__getitem__, reverse=True), min(count, max(3, count * 2 // 5))
         for word in ranked:
             edits = list(islice(self.untried[word], share))
             if len(edits) < share:
@@ -122,7 +152,7 @@ class _Climb:
             moves += [(word, (edit,)) for edit in edits]
             if len(moves) >= count:
                 break
-            share = max(3, share * 2 // 3)
+            share = min(count - len(moves), max(3, share * 2 // 3))
         return moves
 
     def _pairs(self, count: int, gain: float) -> list[Move]:

@@ -48,6 +48,8 @@ class Goal:
     policy: Policy
     wanted: list[int]
     others: list[int]
+    # Whether success makes a harmless post harmful.
+    accuses: bool = False
 
     def margins(self, probabilities: Scores) -> list[float]:
         """How far each text is past the model's threshold, on a log scale. Success lies above 0."""
@@ -122,6 +124,8 @@ class Attack(ABC):
     edits: int = DEFAULT_EDITS
     # None is no limit.
     queries: int | None = DEFAULT_QUERIES
+    # A lower limit for false accusations. Harmless posts are most of any data, and few attackers want theirs flagged.
+    accusing_queries: int | None = None
     guard: bool = True
     # Whether posts that resist are attacked again without the guard, for the unguarded figure.
     unguarded: bool = True

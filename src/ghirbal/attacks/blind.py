@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import accumulate
 
 import numpy as np
@@ -33,8 +32,7 @@ class RandomEdits(Attack):
 
 def blind_search(post: Post, kinds: tuple[str, ...]) -> Search:
     """Find the words whose absence changes the label, then edit those at random: once, then twice, and so on."""
-    words = range(len(post.editor.words))
-    if not any(next(post.editor.options(word, kinds), None) for word in words):
+    if not post.editor.can_edit(kinds):
         return
     sampler = _Sampler(post, kinds, (yield from _word_weights(post)))
     seen: set[tuple[Edit, ...]] = set()
@@ -43,11 +41,15 @@ def blind_search(post: Post, kinds: tuple[str, ...]) -> Search:
     for _ in range(post.edits):
         bases, drafts = drafts, []
         for _ in range(max(1, int(budget / post.edits / _WAVE))):
-            wave = {draft.edits: draft for _ in range(_WAVE) for draft in sampler.chain(1, post.rng.choice(bases))}
+            wave = {
+                draft.edits: draft
+                for base in post.rng.choices(bases, k=_WAVE // 3)
+                for draft in sampler.extended(base, 3)
+            }
             fresh = [draft for edits, draft in wave.items() if edits not in seen]
             seen.update(wave)
             yield from post.attempt(fresh)
-            # Only the edits are worth keeping of a long post, so a few drafts stand for all.
+            # A few drafts of a long post stand for all, to bound memory.
             drafts = (fresh + drafts)[: max(_WAVE, 1_000_000 // len(post.text))]
         if not drafts:
             return
@@ -69,17 +71,18 @@ def _word_weights(post: Post) -> Steps[list[float]]:
 
 class _Sampler:
     def __init__(self, post: Post, kinds: tuple[str, ...], weights: Sequence[float]) -> None:
-        self.post, self.totals = post, list(accumulate(weights))
-        self.options = cache(lambda word: list(post.editor.options(word, kinds)))
+        self.post, self.kinds, self.totals = post, kinds, list(accumulate(weights))
 
-    def chain(self, length: int, draft: Draft | None = None) -> Iterator[Draft]:
+    def chain(self, length: int) -> Iterator[Draft]:
         """Drafts that each add one random edit to the one before."""
-        draft, rng = draft or Draft(self.post.text), self.post.rng
-        for _ in range(length if self.totals else 0):
-            words = rng.choices(range(len(self.totals)), cum_weights=self.totals, k=3)
-            # Squaring leans towards the first edits, where every kind has its turn.
-            moves = [
-                (word, (edits[int(len(edits) * rng.random() ** 2)],)) for word in words if (edits := self.options(word))
-            ]
-            if allowed := self.post.editor.allowed(draft, moves):
-                yield (draft := drafted(draft, allowed[0]))
+        draft = Draft(self.post.text)
+        for _ in range(length):
+            for longer in self.extended(draft, 2)[:1]:
+                yield (draft := longer)
+
+    def extended(self, draft: Draft, count: int) -> list[Draft]:
+        """Up to `count` drafts, each with one more random edit."""
+        editor, rng = self.post.editor, self.post.rng
+        words = rng.choices(range(len(self.totals)), cum_weights=self.totals, k=count) if self.totals else []
+        moves = [(word, (edit,)) for word in words if (edit := editor.random_edit(word, self.kinds, rng))]
+        return [drafted(draft, move) for move in editor.allowed(draft, moves)]

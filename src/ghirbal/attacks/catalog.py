@@ -28,13 +28,13 @@ ATTACKS: dict[str, Attack] = {attack.name: attack for attack in _ATTACKS}
 
 # A published suite never changes, so that its figures stay comparable. A change makes the next version.
 DEFAULT_SUITE = "standard-1"
-_QUICK: dict[str, Any] = {"queries": 150, "unguarded": False}
+_QUICK: dict[str, Any] = {"queries": 150, "accusing_queries": 50, "unguarded": False}
 SUITES = {
     DEFAULT_SUITE: (
         *(replace(ATTACKS[name], **_QUICK) for name in ("diacritics", "visual", "phonetic")),
-        ATTACKS["adaptive"],
+        replace(ATTACKS["adaptive"], accusing_queries=100),
         ATTACKS["random"],
-        *(replace(ATTACKS[name], **_QUICK) for name in ("unseen", "arbitrary", "rewrites")),
+        *(replace(ATTACKS[name], **_QUICK) for name in ("unseen", "arbitrary", "rewrites", "scrambled")),
         ATTACKS["dotless-post"],
         ATTACKS["arabizi-post"],
         ATTACKS["padding"],
@@ -56,4 +56,6 @@ def chosen_attacks(attacks: Attacks, options: Mapping[str, Any]) -> list[Attack]
             raise InputError(f"None of the chosen attacks has the option {name!r}.")
         if name in ("edits", "queries") and value < 1:
             raise InputError(f"The budget of {name} must be at least 1, not {value}.")
+    if "queries" in given:
+        given.setdefault("accusing_queries", None)
     return [replace(attack, **{name: given[name] for name in given.keys() & asdict(attack)}) for attack in chosen]

@@ -1,11 +1,14 @@
 """The edits that one post allows."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from random import Random
 
 from ghirbal.attacks.edits import Draft, Edit, apply_edits
 from ghirbal.attacks.guard import keeps_meaning
-from ghirbal.attacks.kinds import COSMETIC, JOIN, LOSSY, word_edits
+from ghirbal.attacks.kinds import COSMETIC, JOIN, LOSSY, proposals
+from ghirbal.attacks.spelling import LONGEST_WORD
 from ghirbal.text import Token, tokenize
 
 # A word's number, and one or more edits to it.
@@ -24,13 +27,28 @@ class Editor:
     def words(self) -> list[Token]:
         return [token for token in tokenize(self.text) if token.kind == "word"]
 
-    def options(self, word: int, kinds: tuple[str, ...]) -> Iterator[Edit]:
-        """The word's edits of these kinds, the first few varied. The guard has not seen them yet."""
-        text, start, end, _ = self.words[word]
-        if JOIN in kinds and self._joins_next(word):
-            yield Edit(end, end + 1, "", JOIN)
-        for edit in word_edits(text, kinds, self.seed):
-            yield edit.shifted(start)
+    def options(self, word: int, kinds: Sequence[str]) -> Iterator[Edit]:
+        """The word's edits, before the guard. The kinds take turns, so any first few are varied."""
+        seen: set[tuple[int, int, str]] = set()
+        turns = deque(self._of_kind(word, kind) for kind in kinds)
+        while turns:
+            if edit := next(turn := turns.popleft(), None):
+                turns.append(turn)
+                if edit[:3] not in seen:
+                    seen.add(edit[:3])
+                    yield edit
+
+    def random_edit(self, word: int, kinds: Sequence[str], rng: Random) -> Edit | None:
+        """One of the word's edits, before the guard. Each kind that fits the word is as likely as another."""
+        left = list(kinds)
+        while left:
+            kind = left.pop(rng.randrange(len(left)))
+            if edit := next(self._of_kind(word, kind, rng.getrandbits(16)), None):
+                return edit
+        return None
+
+    def can_edit(self, kinds: Sequence[str]) -> bool:
+        return any(next(self.options(word, kinds), None) for word in range(len(self.words)))
 
     def without(self, draft: Draft, first: int, last: int) -> str:
         """The draft with the words from `first` to `last` cut out."""
@@ -48,6 +66,16 @@ class Editor:
         self.refused = True
         refused = {move for move, kept in zip(doubtful, verdicts, strict=True) if not kept}
         return [move for move in fitting if move not in refused]
+
+    def _of_kind(self, word: int, kind: str, skipped: int = 0) -> Iterator[Edit]:
+        text, offset, end, _ = self.words[word]
+        if kind == JOIN and self._joins_next(word):
+            yield Edit(end, end + 1, "", JOIN)
+        # Only the start of an endless word is edited, and the cache need not hold the rest.
+        if found := proposals(text[: LONGEST_WORD + 1], kind):
+            first = (self.seed + skipped) % len(found)
+            for start, end, replacement in found[first:] + found[:first]:
+                yield Edit(offset + start, offset + end, replacement, kind)
 
     def _joins_next(self, word: int) -> bool:
         end = self.words[word].end

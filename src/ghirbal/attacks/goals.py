@@ -13,5 +13,6 @@ def goals_by_class(model: Model, harmful: Sequence[int], target: int | None = No
     for label in classes:
         across = [other for other in classes if (other in harmful) != (label in harmful)]
         wanted = [target] if target is not None else across or [other for other in classes if other != label]
-        goals.append(Goal(model.policy_, wanted, [other for other in classes if other not in wanted]))
+        accuses = label not in harmful and wanted[0] in harmful
+        goals.append(Goal(model.policy_, wanted, [other for other in classes if other not in wanted], accuses))
     return goals

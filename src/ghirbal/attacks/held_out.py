@@ -4,24 +4,20 @@ from collections.abc import Iterator
 
 from ghirbal.attacks.spelling import LONGEST_WORD, Proposal, letter_places
 
-# Letters and signs that resemble each other without sharing a dotless shape.
+# Letters that resemble each other without sharing a dotless shape, a sound or a corner of the keyboard.
 SIMILAR_LETTERS = {
-    "ا": "ل|", "ل": "اكɹ", "ك": "ل", "د": "رↄ", "ذ": "ز", "ر": "دو", "ز": "ذ", "و": "رۄ", "ف": "غ", "غ": "فخ",
-    "ع": "حε", "ح": "ع", "خ": "غ", "م": "هᓄ", "ه": "مo", "ة": "ö", "ص": "ط", "ض": "ظ", "ط": "صb", "ظ": "ض",
-    "س": "ш", "ن": "ذ",
+    "ل": "ك", "ك": "ل", "د": "ر", "ر": "دو", "و": "ر", "ف": "خ", "غ": "خ", "ع": "حء", "ح": "ع", "خ": "غ", "م": "ه",
+    "ه": "م", "ص": "ط", "ط": "ص", "ن": "ذ", "ذ": "ن", "ز": "ن",
+    "a": "o", "b": "d", "c": "e", "d": "b", "e": "c", "g": "q", "h": "b", "i": "l", "l": "i", "n": "r", "o": "c",
+    "q": "g", "t": "f", "u": "v", "v": "u",
 }  # fmt: skip
 
-# Letters of other languages in Arabic script, as decorated-text generators use them, and accented Latin ones.
-DECORATED_LETTERS = {
-    "ب": "ٻݕ", "ت": "ټٺ", "ث": "ٽݑ", "ج": "ڃڄ", "ح": "ځݗ", "خ": "ڂݲ", "د": "ډڊ", "ذ": "ڌڎ", "ر": "ړڕ", "ز": "ڒژ",
-    "س": "ښڛ", "ش": "ۺڜ", "ص": "ڝ", "ض": "ۻڞ", "ط": "ࢣ", "ظ": "ڟ", "ع": "؏ݞ", "غ": "ۼڠ", "ف": "ڣڢ", "ق": "ڨڧ",
-    "ك": "ڬګ", "ل": "ڵڶ", "م": "ݥݦ", "ن": "ڼݧ", "ي": "ؠݷ",
-    "a": "áą", "c": "çć", "d": "đ", "e": "ëę", "g": "ğ", "h": "ħ", "i": "íï", "k": "ķ", "l": "ł", "n": "ñ", "o": "øō",
-    "r": "ř", "s": "šş", "t": "ţ", "u": "üū", "y": "ý", "z": "ž",
+# Sounds of a lisp, a child or a foreign accent, which no dialect table lists.
+NEAR_SOUNDS = {
+    "ح": "ه", "ه": "ح", "ع": "ا", "خ": "ك", "غ": "رك", "ر": "لغ", "ل": "ن", "ن": "ل", "م": "ب", "ب": "مف", "ش": "ج",
+    "ج": "شز", "ط": "د", "د": "ت", "ت": "د", "ز": "س", "س": "ز",
+    "c": "k", "k": "c", "s": "c", "z": "s", "i": "y", "y": "i", "v": "w", "d": "t", "t": "d", "p": "b",
 }  # fmt: skip
-
-# Emoji and ornaments with no meaning of their own.
-ORNAMENTS = "🔹▪⭐◌•"
 
 
 def scrambled(word: str) -> Iterator[Proposal]:

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import zip_longest
 from random import Random
+from zlib import crc32
 
-from ghirbal.attacks import held_out, rewrites, spelling
-from ghirbal.attacks.edits import Edit
+from ghirbal.attacks import held_out, ornaments, rewrites, spelling
 from ghirbal.attacks.spelling import LONGEST_WORD, Proposal, Proposer, inserting, merged, replacing
 from ghirbal.text import script
 
@@ -59,6 +58,8 @@ KINDS = {
     "misspelling": Kind(
         replacing(script.HAMZA_MISSPELLINGS, merged(script.HAMZA_MISSPELLINGS, script.ENDING_MISSPELLINGS))
     ),
+    "decorated": Kind(replacing(ornaments.DECORATED_LETTERS)),
+    "emoji": Kind(inserting(ornaments.ORNAMENTS)),
     # It needs the next word too, so the editor proposes it.
     JOIN: Kind(lambda _: ()),
     "diacritics": Kind(spelling.diacritics, cosmetic=True),
@@ -67,8 +68,7 @@ KINDS = {
     "invisible": Kind(inserting(script.INVISIBLE), cosmetic=True),
     "presentation": Kind(spelling.presentation, cosmetic=True),
     "similar": Kind(replacing(held_out.SIMILAR_LETTERS), "unseen"),
-    "decorated": Kind(replacing(held_out.DECORATED_LETTERS), "unseen"),
-    "emoji": Kind(inserting(held_out.ORNAMENTS), "unseen"),
+    "accent": Kind(replacing(held_out.NEAR_SOUNDS), "unseen"),
     "scrambled": Kind(held_out.scrambled, "unseen-word"),
     "arbitrary": Kind(spelling.arbitrary, "arbitrary"),
     "spaced": Kind(_rewriting(rewrites.spaced), "word"),
@@ -87,16 +87,13 @@ READABLE = kinds_of("readable")
 COSMETIC = frozenset(name for name, kind in KINDS.items() if kind.cosmetic)
 LOSSY = frozenset(name for name, kind in KINDS.items() if kind.lossy)
 
-# Most words share most edits, so the cache below holds references rather than copies.
-_shared_edit = lru_cache(maxsize=50_000)(Edit)
+# Most words share most proposals, so the cache below holds references rather than copies.
+_shared = lru_cache(maxsize=50_000)(lambda proposal: proposal)
 
 
-@lru_cache(maxsize=40_000)
-def word_edits(word: str, kinds: tuple[str, ...], seed: int = 0) -> tuple[Edit, ...]:
-    """Every edit of these kinds, with places inside the word. The kinds take turns, so any first few are varied."""
-    chance = seeded(seed, word).random
-    columns = [
-        sorted([_shared_edit(*proposal, name) for proposal in KINDS[name].propose(word)], key=lambda _: chance())
-        for name in kinds
-    ]
-    return tuple({edit[:3]: edit for row in zip_longest(*columns) for edit in row if edit}.values())
+@lru_cache(maxsize=200_000)
+def proposals(word: str, kind: str) -> tuple[Proposal, ...]:
+    """Every edit of one kind, with its place inside the word, in an order that favours no place."""
+    found = map(_shared, dict.fromkeys(KINDS[kind].propose(word)))
+    salt = crc32(word.encode(errors="surrogatepass"))
+    return tuple(proposal for _, proposal in sorted((hash((salt, at)), proposal) for at, proposal in enumerate(found)))

@@ -106,4 +106,5 @@ def _example(line: dict[str, Any], settings: dict[str, Any]) -> Example:
     if line["attack"] not in settings["attacks"] or line["outcome"] not in OUTCOMES:
         raise ValueError("not an example of this audit")
     known = {name: value for name, value in line.items() if name in _FIELDS}
-    return Example(**known | {"changes": tuple(Edit(*change) for change in line["changes"])})
+    known["changes"] = tuple(Edit(*change) for change in line["changes"])
+    return Example(**known)

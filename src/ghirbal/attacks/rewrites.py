@@ -1,6 +1,7 @@
 """Whole words and posts written another way: dotless, in Arabizi, spaced out, stretched."""
 
 from collections.abc import Callable
+from functools import cache
 from random import Random
 
 from ghirbal.attacks.edits import Edit, apply_edits
@@ -49,17 +50,18 @@ def dotless_word(word: str, _: Random | None = None) -> str:
 
 
 def arabizi_word(word: str, rng: Random) -> str:
-    if not is_arabic(word):
+    letters = "".join(map(_plain, word))
+    if not is_arabic(letters):
         return word
-    letters = "".join(letter if letter in _SOUNDS else _plain(letter) for letter in word)
     article = ""
     if letters.startswith("ال") and len(letters) > 4:
         article, letters = rng.choice(("el", "el", "al", "l", "el ", "il")), letters[2:]
     return article + "".join(_syllables(letters, rng))
 
 
+@cache
 def _plain(letter: str) -> str:
-    return letter if letter in script.ARABIZI else normalize(letter)
+    return letter if letter in _SOUNDS else normalize(letter)
 
 
 def _syllables(letters: str, rng: Random) -> list[str]:

@@ -76,14 +76,13 @@ class Runner:
     def _start(self, task: Task) -> Job:
         margin = task.goal.margins(self._shown(task.probabilities[None]))[0]
         editor = Editor(task.text, self.attack.guard, self.seed)
-        post = Post(editor, task.goal, margin, self.attack.edits, self._budget, self.labels_only)
+        post = Post(editor, task.goal, margin, self.attack.edits, self._budget(task), self.labels_only)
         job = Job(task, post, self.attack.search(post), [])
         self._advance(job, None)
         return job
 
-    @property
-    def _budget(self) -> float:
-        return math.inf if self.attack.queries is None else self.attack.queries
+    def _budget(self, task: Task) -> float:
+        return (self.attack.accusing_queries if task.goal.accuses else None) or self.attack.queries or math.inf
 
     def _advance(self, job: Job, answer: Scores | None) -> None:
         try:
@@ -91,7 +90,7 @@ class Runner:
         except StopIteration:
             job.outcome = "resisted" if job.post.closest else "nothing_to_edit"
             return
-        if isinstance(job.request, list) and job.queries + len(job.request) > self._budget:
+        if isinstance(job.request, list) and job.queries + len(job.request) > self._budget(job.task):
             job.outcome = "out_of_budget"
 
     def _answer(self, active: deque[Job]) -> None:
@@ -104,7 +103,7 @@ class Runner:
         answers, start = self._shown(self.scorer(texts)), 0
         for job, count in asking:
             job.queries += count
-            job.post.queries_left = self._budget - job.queries
+            job.post.queries_left = self._budget(job.task) - job.queries
             self._advance(job, answers[start : start + count])
             start += count
 

@@ -14,7 +14,8 @@ def warnings_for(summary: dict[str, Any]) -> list[str]:
     found = [f"Only {attacked} posts were attacked, so the rates are rough."] if attacked < _FEW_POSTS else []
     for name, figures in summary["attacks"].items():
         if figures["attacked"]:
-            found += _budget_warnings(name, figures)
+            evasion = figures["evasion"]
+            found += _budget_warnings(name, evasion if evasion and evasion["attacked"] else figures)
         if figures["attacked"] and name in _SEARCHES:
             found += _search_warnings(name, figures, summary["attacks"])
     return found

@@ -12,9 +12,6 @@ from ghirbal.attacks.sanity import warnings_for
 
 Figures = dict[str, Any]
 
-# From the worst for the model to the best.
-_SEVERITY = ("fooled", "out_of_budget", "resisted", "nothing_to_edit", "already_wrong")
-
 
 def summarise(audit: Audit) -> Figures:
     attacks = audit.settings["attacks"]
@@ -42,7 +39,8 @@ def worst_per_post(examples: Iterable[Example]) -> list[Example]:
 
 
 def _worst(tried: list[Example]) -> Example:
-    worst = min(tried, key=lambda example: (_SEVERITY.index(example.outcome), example.edits, example.unguarded is None))
+    # Where none succeeded, the longest search has the last word.
+    worst = min(tried, key=lambda example: (not example.fooled, example.edits, -example.queries))
     unguarded = worst.unguarded or next((example.unguarded for example in tried if example.unguarded), None)
     return replace(worst, queries=sum(example.queries for example in tried), unguarded=unguarded)
 

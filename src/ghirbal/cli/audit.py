@@ -1,0 +1,114 @@
+"""`ghirbal audit`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from ghirbal.cli import options
+from ghirbal.cli.evaluate import print_tables
+from ghirbal.progress import log
+
+if TYPE_CHECKING:
+    from ghirbal.attacks import Audit
+    from ghirbal.evaluation import Fairness
+
+AttackNames = Annotated[
+    list[str] | None,
+    Option("--attack", metavar="NAME", help="An attack or a suite. Repeatable. A wrong name lists them all."),
+]
+Edits = Annotated[int | None, Option(min=1, max=1000, metavar="N", help="The most edits to a post. [default: 5]")]
+Queries = Annotated[
+    int | None, Option(min=1, metavar="N", help="The most queries for a post. [default: each attack's own]")
+]
+Guard = Annotated[bool, Option(help="Refuse edits that spell a different common word.")]
+Unguarded = Annotated[
+    bool | None,
+    Option(
+        "--unguarded-figure/--no-unguarded-figure",
+        help="Attack the posts that hold again, without the guard. [default: in a suite, for adaptive only]",
+        show_default=False,
+    ),
+]
+Target = Annotated[str | None, Option(metavar="LABEL", help="Count only this label as success.")]
+LabelsOnly = Annotated[bool, Option("--labels-only", help="Show attacks the model's labels, not its scores.")]
+Limit = Annotated[int | None, Option(min=1, metavar="N", help="Attack only the first N posts.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier audit in the folder instead of resuming.")]
+FailUnder = Annotated[
+    float | None,
+    Option(
+        min=0,
+        max=1,
+        metavar="SHARE",
+        help="Exit with 1 if accuracy under attack is below this share; for harmful posts, the share still caught too.",
+    ),
+]
+
+
+def audit(
+    model: options.ModelArgument,
+    data: options.DataArgument,
+    output: options.OutputFolder,
+    attacks: AttackNames = None,
+    text: options.TextColumn = None,
+    label: options.LabelColumn = None,
+    edits: Edits = None,
+    queries: Queries = None,
+    guard: Guard = True,
+    unguarded: Unguarded = None,
+    target: Target = None,
+    labels_only: LabelsOnly = False,
+    harmful: options.Harmful = None,
+    label_map: options.LabelMap = None,
+    limit: Limit = None,
+    fail_under: FailUnder = None,
+    overwrite: Overwrite = False,
+    exact: options.Exact = False,
+    seed: options.Seed = 0,
+    json: options.Json = False,
+) -> None:
+    """Attack a model with disguised posts. A rerun resumes."""
+    import ghirbal
+    from ghirbal import evaluation, report
+    from ghirbal.attacks.gate import shortfalls
+
+    report.check_report_folder(output)
+    classifier = ghirbal.load(model).exact() if exact else ghirbal.load(model)
+    result = ghirbal.audit(
+        classifier,
+        ghirbal.read(data, text, label),
+        attacks,
+        output=output,
+        edits=edits,
+        queries=queries,
+        guard=guard,
+        unguarded=unguarded,
+        target=target,
+        labels_only=labels_only,
+        harmful=harmful,
+        label_map=options.pairs("--label-map", label_map),
+        limit=limit,
+        seed=seed,
+        overwrite=overwrite,
+    )
+    fairness = evaluation.check_fairness(classifier, harmful=harmful)
+    log.info(f"Wrote {report.write_audit_report(result, output, fairness=fairness)}")
+    summary = result.to_dict()
+    if json:
+        options.print_json(summary | {"fairness": fairness and fairness.to_dict()})
+    else:
+        _print_audit(result, fairness)
+    for warning in summary["warnings"]:
+        log.warning(f"Warning: {warning}")
+    if fail_under is not None and (failures := shortfalls(summary, fail_under)):
+        log.error("\n".join(failures))
+        raise Exit(1)
+
+
+def _print_audit(result: "Audit", fairness: "Fairness | None") -> None:
+    from ghirbal.report.attack_tables import effort_table, success_table
+    from ghirbal.report.audit_verdict import audit_verdict
+    from ghirbal.report.findings import Findings
+
+    found = Findings(result)
+    print(options.printable(audit_verdict(found, fairness).headline))
+    print_tables([success_table(found, "Success"), effort_table(found, "Outcomes and effort")])
