@@ -13,9 +13,11 @@ from ghirbal.files import FolderFormat, StrPath
 from ghirbal.models.base import MODEL_FOLDER, Model
 from ghirbal.models.labels import harmful_classes
 from ghirbal.models.neural.hub import locate
+from ghirbal.models.neural.launch import is_main_process
 from ghirbal.models.neural.network import Network
 from ghirbal.models.neural.pieces import score_posts
 from ghirbal.models.neural.presets import preset_of, profile_of
+from ghirbal.models.neural.settings import check_settings
 from ghirbal.models.policy import Policy, Scores
 from ghirbal.progress import log
 from ghirbal.text import Profile, get_profile
@@ -28,6 +30,14 @@ if TYPE_CHECKING:
 
 EXPORT_FOLDER = FolderFormat("export", "export.json", version=1)
 _NETWORK = "network"
+
+
+def encoder_folder(encoder: str) -> Path:
+    """The files of a preset, a hub name, a Hugging Face folder or a Ghirbal transformer."""
+    preset = preset_of(encoder)
+    if preset.notice:
+        log.warning(preset.notice)
+    return locate(str(Path(preset.hub_name, _NETWORK)) if MODEL_FOLDER.holds(preset.hub_name) else preset.hub_name)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -63,10 +73,11 @@ class Transformer(Model):
         vars(exact)["_is_exact"] = True
         return exact
 
-    def fit(self, texts: Iterable[str], labels: Iterable[Any]) -> Self:
-        # Fitting starts from the encoder; only `learn` continues from the weights at hand.
+    def start(self, texts: Iterable[str], labels: Iterable[Any], corpus: Iterable[str] = ()) -> "Training":
+        """New classes mean a new network. After `resume`, learning continues from the weights at hand."""
+        check_settings(self.get_params())
         vars(self).pop("network_", None)
-        return super().fit(texts, labels)
+        return super().start(texts, labels, corpus)
 
     def gradient_weights(self, prepared_text: str, class_index: int) -> tuple[Spans, Scores]:
         """Each token's characters in the prepared text, and its gradient times input for that class."""
@@ -81,8 +92,6 @@ class Transformer(Model):
         return attention_weights(self.network_.reference, prepared_text, bool(self._watched))
 
     def save(self, folder: StrPath) -> None:
-        from ghirbal.models.neural.launch import is_main_process
-
         portable = copy.copy(self)
         portable.checkpoints = None
         portable.encoder = Path(self.encoder).name if Path(self.encoder).is_absolute() else str(self.encoder)
@@ -109,37 +118,32 @@ class Transformer(Model):
         return score_posts(self.network_.pieces.windows(prepared.texts(), bool(self._watched)), score, self._watched)
 
     def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
-        from ghirbal.models.neural.finetuning import FineTuning, plan
+        from ghirbal.models.neural.finetuning import FineTuning, schedule_for, with_replay
         from ghirbal.models.training import HeldOut
 
-        continuing = hasattr(self, "network_")
-        rows, held = training.split()
-        reference = self._resume() if continuing else self._begin()
-        rows, weights, schedule = plan(self, training, rows, reference, continuing)
+        continuing, (rows, held) = hasattr(self, "network_"), training.split()
+        chosen = with_replay(training, rows, self.seed) if continuing else rows
+        rows, weights = training.balanced(chosen, self.balance, self.seed)
+        reference = self.network_.open_copy() if continuing else self._open_encoder()
         posts = reference.pieces.windows(prepared, bool(self._watched))
         lesson = FineTuning(reference, posts, training.targets, rows, weights, held, self._watched, self.batch_size)
+        history = lesson.run(schedule_for(self, len(rows), reference.config.hidden_size, continuing), self.checkpoints)
         earlier: list[dict[str, float]] = self.history_ if continuing else []
-        later = lesson.run(schedule, self.checkpoints)
-        self.history_ = [*earlier, *(record | {"epoch": record["epoch"] + len(earlier)} for record in later)]
+        self.history_ = [*earlier, *(record | {"epoch": record["epoch"] + len(earlier)} for record in history)]
         self.network_: Network = Network.of(reference)
         return HeldOut(held, self._logits(pack([prepared[row] for row in held])))
 
-    def _begin(self) -> "Reference":
-        from ghirbal.models.neural.finetuning import check_settings, seeded
+    def _open_encoder(self) -> "Reference":
         from ghirbal.models.neural.loading import open_tokenizer
+        from ghirbal.models.neural.loop import seeded
         from ghirbal.models.neural.reference import Reference
 
-        check_settings(self)
-        preset = preset_of(str(self.encoder))
-        if preset.notice:
-            log.warning(preset.notice)
-        name = preset.hub_name
-        folder = locate(str(Path(name) / _NETWORK) if MODEL_FOLDER.holds(name) else name)
-        names = dict(enumerate(map(str, self.classes_)))
+        folder, names = encoder_folder(str(self.encoder)), dict(enumerate(map(str, self.classes_)))
         labels = {"id2label": names, "label2id": {name: index for index, name in names.items()}}
         with seeded(self.seed):
             module = self._new_module(folder, labels | {"problem_type": "single_label_classification"})
         reference = Reference(module, tokenizer := open_tokenizer(folder))
+        # The limit is saved with the tokenizer, and is never more than the encoder's positions.
         tokenizer.model_max_length = self.max_tokens * reference.tokens_per_piece
         tokenizer.model_max_length = reference.pieces.frame.limit
         return reference
@@ -150,11 +154,6 @@ class Transformer(Model):
         from ghirbal.models.neural.loading import open_module
 
         return open_module(AutoModelForSequenceClassification, folder, new_head=True, **labels)
-
-    def _resume(self) -> "Reference":
-        if list(map(str, self.classes_)) != self.network_.labels:
-            raise InputError(f"This network's classes are {', '.join(self.network_.labels)}. For others, call fit.")
-        return self.network_.open_copy()
 
     def _save(self, folder: Path) -> dict[str, Any]:
         self.network_.copy_to(folder / _NETWORK)
