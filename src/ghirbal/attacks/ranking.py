@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from ghirbal.attacks.attack import Post, Steps
 from ghirbal.attacks.edits import Draft
+from ghirbal.attacks.spelling import letter_places
 
 # More words than this are ranked by passages first, so that queries do not grow with a post's length.
 _MOST_RANKED = 64
@@ -23,3 +24,9 @@ def word_effects(post: Post, draft: Draft, margin: float, words: Sequence[int]) 
     margins = yield from post.score(post.editor.without(draft, word, word) for word in words)
     effects = [(word, without - margin) for word, without in zip(words, margins, strict=True)]
     return dict(sorted(effects, key=lambda pair: -pair[1]))
+
+
+def long_word_effects(post: Post) -> Steps[dict[int, float]]:
+    """`word_effects` in the unedited post, for the words of two letters or more."""
+    words = [at for at, word in enumerate(post.editor.words) if len(letter_places(word.text)) > 1]
+    return word_effects(post, Draft(post.text), post.margin, words)

@@ -13,7 +13,8 @@ def warnings_for(summary: dict[str, Any]) -> list[str]:
         return ["The model labels no post correctly, so nothing was attacked. Check that the labels match its classes."]
     found = [f"Only {attacked} posts were attacked, so the rates are rough."] if attacked < _FEW_POSTS else []
     for name, figures in summary["attacks"].items():
-        if figures["attacked"]:
+        # A suite's other attacks are brief by design, and its search covers for them.
+        if figures["attacked"] and (name in _SEARCHES or not summary["settings"].get("suite")):
             evasion = figures["evasion"]
             found += _budget_warnings(name, evasion if evasion and evasion["attacked"] else figures)
         if figures["attacked"] and name in _SEARCHES:

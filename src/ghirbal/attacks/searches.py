@@ -9,7 +9,7 @@ from ghirbal.attacks.blind import blind_search
 from ghirbal.attacks.editor import drafted
 from ghirbal.attacks.edits import Draft, Edit
 from ghirbal.attacks.kinds import READABLE
-from ghirbal.attacks.ranking import word_effects
+from ghirbal.attacks.ranking import long_word_effects
 from ghirbal.attacks.rewrites import to_arabizi, to_dotless
 from ghirbal.attacks.spelling import is_arabic, letter_places
 from ghirbal.text import Token
@@ -66,9 +66,7 @@ class DeepWordBug(Attack):
 
     def search(self, post: Post) -> Search:
         draft, margin = Draft(post.text), post.margin
-        words = [at for at, word in enumerate(post.editor.words) if len(letter_places(word.text)) > 1]
-        effects = yield from word_effects(post, draft, margin, words)
-        for word, effect in effects.items():
+        for word, effect in (yield from long_word_effects(post)).items():
             base, start = draft, margin
             for move in post.editor.allowed(base, [(word, (bug,)) for bug in _bugs(post.editor.words[word], post.rng)]):
                 (found,) = yield from post.attempt([candidate := drafted(base, move)])

@@ -71,7 +71,7 @@ def audit(
     from ghirbal import evaluation, report
     from ghirbal.attacks.gate import shortfalls
 
-    report.check_report_folder(output)
+    report.check_report_folder(output, kind="audit")
     classifier = ghirbal.load(model).exact() if exact else ghirbal.load(model)
     result = ghirbal.audit(
         classifier,
