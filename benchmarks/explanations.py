@@ -8,7 +8,7 @@ import numpy as np
 import ghirbal
 from benchmarks.harness import SHARED, Figure, task, timed
 from ghirbal.explainers import explain_many
-from ghirbal.explainers.words import Masker, find_words, overlaps, spans_of
+from ghirbal.explainers.words import Masker, find_words, spans_of, spread
 from ghirbal.models import Model, Scorer, create
 
 TRANSFORMER = str(SHARED / "models" / "osact4-minilm")
@@ -52,9 +52,8 @@ def peer_lime(predict: Callable, text: str) -> Pieces:
 def score_drop(model: Model, text: str, pieces: Pieces) -> float:
     """The mean fall in the label's probability when the top 10%, 20%, ... 50% of the words are removed."""
     words, scores = find_words(text, model.profile_), model.predict_proba([text])
-    label, weights = model.policy_.choose(scores)[0], np.zeros(len(words))
-    for touched, weight in zip(overlaps(spans_of(words), pieces[0]), pieces[1][label], strict=True):
-        weights[touched] += weight / max(len(touched), 1)
+    label = model.policy_.choose(scores)[0]
+    weights, _ = spread(spans_of(words), pieces[0], pieces[1][label])
     ranks = np.argsort(np.argsort(-weights, kind="stable"))
     masks = np.array([ranks >= np.ceil(share * len(words)) for share in REMOVED_SHARES])
     return float(scores[0, label] - model.predict_proba(Masker(text, words)(masks))[:, label].mean())

@@ -36,7 +36,7 @@ class Scored:
         self.function, self.calls = function, []
 
     def predict_proba(self, texts):
-        self.calls.append(len(texts))
+        self.calls.append(sum(map(len, texts)))
         yes = np.array([self.function(text.split()) for text in texts])
         return np.column_stack([1 - yes, yes])
 
@@ -144,12 +144,12 @@ def test_a_long_post_finds_its_one_bad_word_in_bounded_memory(method):
     words[1234] = "غبي"
     model = Scored(lambda kept: 0.9 if "غبي" in kept else 0.1)
     tracemalloc.start()
-    found = ghirbal.explain(model, " ".join(words), method, samples=64)
+    found = ghirbal.explain(model, " ".join(words), method)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert found.weights[1234] == pytest.approx(0.8, abs=0.02) and len(found.words) == 2000
     assert np.abs(np.delete(found.weights, 1234)).max() < 0.02
-    assert peak < 30_000_000 and sum(model.calls) < 400
+    assert peak < 30_000_000 and sum(model.calls) < 120 * len(found.text)
 
 
 @pytest.mark.parametrize("method", MASKING)

@@ -5,10 +5,13 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from ghirbal.attacks.adaptive import Adaptive
+from ghirbal.attacks.advchar import AdvChar
+from ghirbal.attacks.advchar_best import AdvCharBest
 from ghirbal.attacks.attack import Attack
 from ghirbal.attacks.blind import RandomEdits
 from ghirbal.attacks.kinds import KINDS, kinds_of
 from ghirbal.attacks.searches import DeepWordBug, Exhaustive, Padding, WholePost
+from ghirbal.attacks.textbugger import TextBugger
 from ghirbal.errors import InputError
 from ghirbal.registry import choose
 
@@ -17,6 +20,9 @@ _ATTACKS = (
     Exhaustive(name="exhaustive"),
     RandomEdits(name="random", unguarded=False),
     DeepWordBug(),
+    TextBugger(),
+    AdvChar(),
+    AdvCharBest(),
     *(Adaptive(name=name, kinds=(name,), family=kind.family) for name, kind in KINDS.items()),
     Adaptive(name="unseen", kinds=kinds_of("unseen"), family="unseen"),
     Adaptive(name="rewrites", kinds=kinds_of("word"), family="word"),

@@ -51,14 +51,18 @@ def without_controls(text: str) -> str:
     return _UNSAFE.sub("", text)
 
 
+def shade(strength: float) -> Colour:
+    """Blue at -1, white at 0 and orange at 1."""
+    red, green, blue = (round(255 + (full - 255) * abs(strength)) for full in (TOWARDS if strength > 0 else AWAY))
+    return red, green, blue
+
+
 def pieces(text: str, spans: Sequence[Span], weights: Sequence[float]) -> list[Piece]:
     """The whole text in order. The heaviest word has the full colour, and a weightless one is white."""
     heaviest = max(map(abs, weights), default=0) or 1
     found, done = [], 0
     for (start, end), weight in zip(spans, weights, strict=True):
-        full = TOWARDS if weight > 0 else AWAY
-        red, green, blue = (round(255 + (channel - 255) * abs(weight) / heaviest) for channel in full)
-        found += [Piece(text[done:start]), Piece(text[start:end], weight, (red, green, blue))]
+        found += [Piece(text[done:start]), Piece(text[start:end], weight, shade(weight / heaviest))]
         done = end
     return [piece for piece in [*found, Piece(text[done:])] if piece.text]
 

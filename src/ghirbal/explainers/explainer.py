@@ -1,6 +1,7 @@
 """Explaining one post, or many in shared batches."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from itertools import chain
 from typing import Any
 
@@ -15,6 +16,7 @@ from ghirbal.models import Model, Scorer, load
 from ghirbal.text import Token
 from ghirbal.text.packed import as_texts
 
+METHODS = (*MASKINGS, *INTERNALS)
 MAX_WORDS = 20_000
 MIN_SAMPLES, MAX_SAMPLES = 16, 8_192
 
@@ -57,6 +59,12 @@ class Explainer:
         if not isinstance(text, str):
             raise InputError(f"Expected one text and got a {type(text).__name__}. For several, use explain_many.")
         return next(self.many([text]))
+
+    def reseeded(self, seed: int) -> "Explainer":
+        """A twin that draws other samples, and shares the scores already known."""
+        twin = copy(self)
+        twin.seed = seed
+        return twin
 
     def many(self, texts: Iterable[str]) -> Iterator[Explanation]:
         for batch in _batches(as_texts(texts)):

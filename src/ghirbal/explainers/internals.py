@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ghirbal.explainers.masking import Weighed, Weighing, without_words
-from ghirbal.explainers.words import Masker, Span, overlaps, spans_of
+from ghirbal.explainers.words import Masker, Span, spans_of, spread
 from ghirbal.models.policy import Scores
 from ghirbal.text import Token
 from ghirbal.text.steps import Aligned
@@ -31,7 +31,4 @@ def _by_word(words: Sequence[Token], aligned: Aligned, pieces: Sequence[Span], w
     """Add up each word's pieces. Pieces outside every word, such as punctuation, are left out."""
     real = [at for at, (start, end) in enumerate(pieces) if start < end]
     sources = [aligned.source_of(*pieces[at]) for at in real]
-    totals = np.zeros(len(words))
-    for at, touched in zip(real, overlaps(spans_of(words), sources), strict=True):
-        totals[touched] += weights[at] / max(len(touched), 1)
-    return totals
+    return spread(spans_of(words), sources, (weights[at] for at in real))[0]

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-import ghirbal
 from ghirbal.data import Posts, write_extended
 from ghirbal.explainers.drivers import Drivers
 from ghirbal.explainers.explainer import Explainer
 from ghirbal.explainers.explanation import Explanation
 from ghirbal.files import StrPath
 from ghirbal.progress import track
+from ghirbal.text import restore
 
 _EXAMPLES_A_CLASS = 10
 
@@ -45,7 +45,7 @@ class Survey:
 
     def _columns(self, texts: list[str]) -> list[list[Any]]:
         rows = list(map(self._cells, self._explain(texts)))
-        guesses = [ghirbal.restore(texts, self._explainer.model.profile_)] if self._restored else []
+        guesses = [restore(texts, self._explainer.model.profile_)] if self._restored else []
         return [*map(list, zip(*rows, strict=True)), *guesses]
 
     def _cells(self, found: Explanation) -> list[Any]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ghirbal.models.policy import Scores
 from ghirbal.text import Profile, Token, tokenize
 from ghirbal.text.packed import Packed, encode
 
@@ -41,11 +42,22 @@ def overlaps(words: Sequence[Span], pieces: Sequence[Span]) -> list[range]:
     return list(map(range, ends.searchsorted(piece_starts, "right"), starts.searchsorted(piece_ends)))
 
 
+def spread(words: Sequence[Span], pieces: Sequence[Span], weights: Iterable[float]) -> tuple[Scores, list[float]]:
+    """Share each piece's weight among the words that it touches. Also gives the weights of those that touch none."""
+    totals, strays = np.zeros(len(words)), []
+    for touched, weight in zip(overlaps(words, pieces), weights, strict=True):
+        if touched:
+            totals[touched] += weight / len(touched)
+        else:
+            strays.append(weight)
+    return totals, strays
+
+
 class Masker:
     """Takes words out of a post, each with the space after it. Punctuation stays."""
 
     def __init__(self, text: str, words: Sequence[Token]) -> None:
-        self._text = text
+        self.text, self.words = text, len(words)
         # The last column of a padded mask is always True; it owns what belongs to no word.
         owners = np.full(len(text), len(words))
         for at, word in enumerate(words):
@@ -62,7 +74,7 @@ class Masker:
         kept = np.column_stack([masks, np.ones(len(masks), bool)]).take(self._owners, axis=1) ^ self._stands_in
         characters = np.broadcast_to(self._characters, kept.shape)[kept]
         texts = Packed(characters, np.append(0, np.count_nonzero(kept, axis=1).cumsum())).texts()
-        return texts if self._text.endswith(" ") else [text.rstrip(" ") for text in texts]
+        return texts if self.text.endswith(" ") else [text.rstrip(" ") for text in texts]
 
 
 def _is_wedge(before: Token, word: Token, after: Token) -> bool:
