@@ -61,7 +61,7 @@ WEAK, STRONG = {"resisted": 20, "fooled": 80}, {"resisted": 90, "fooled": 10}
 @pytest.mark.parametrize(
     ("before", "after", "opening", "tone"),
     [
-        (WEAK, STRONG, "Hardening helped: 90% of caught posts stay caught when disguised, against 20%", "good"),
+        (WEAK, STRONG, "Hardening helped: 90% of the harmful posts it catches stay caught", "good"),
         (WEAK, {"resisted": 40, "fooled": 60}, "Hardening helped, but the model is still easy to fool", "mixed"),
         (WEAK, {"resisted": 23, "fooled": 77}, "Hardening brought no clear gain", "bad"),
         (STRONG, STRONG, "Hardening brought no clear gain", "mixed"),

@@ -60,7 +60,7 @@ def run(
     posts, name = (bundled("sample"), "The sample") if data is None else (read(data, text, label), Path(data).name)
     settings |= {"model": model, "name": name.strip("-"), "test": None if test is None else read(test, text, label)}
     with train.checkpoints_beside(output / "model", model) as checkpoints:
-        result = pipeline.run(posts, output, **checkpoints | settings)
+        result = pipeline.run(posts, output, **{**checkpoints, **settings})
     if json:
         options.print_json(result.to_dict())
     else:

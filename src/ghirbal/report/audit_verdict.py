@@ -7,9 +7,9 @@ from ghirbal.report.verdicts import FEW_POSTS, Tone, Verdict, fairness_sentences
 # By side: the posts that matter, and what it means for one to hold.
 POSTS = {"evasion": "harmful posts", "false_accusation": "harmless posts", None: "posts"}
 HOLDING = {
-    "evasion": "of caught posts stay caught",
-    "false_accusation": "of accepted posts stay accepted",
-    None: "of right labels stay right",
+    "evasion": "of the harmful posts it catches stay caught",
+    "false_accusation": "of the harmless posts it accepts stay accepted",
+    None: "of its right labels stay right",
 }
 STRONG, WEAK = 0.8, 0.5
 
@@ -29,7 +29,7 @@ def audit_verdict(found: Findings, fairness: Fairness | None) -> Verdict:
         *warning_sentences(found.summary["warnings"]),
     ]
     opening, tone = _judgement(found, found.kept)
-    return Verdict(f"{opening}: {whole(found.kept)} {HOLDING[found.side]}.", sentences, tone)
+    return Verdict(f"{opening}: {whole(found.kept)} {HOLDING[found.side]} when disguised.", sentences, tone)
 
 
 def barely_tested(found: Findings) -> bool:
@@ -42,14 +42,14 @@ def attack_sentence(found: Findings) -> str:
     sentence, curve = f"That is against {found.description(found.family)}", found.main["curve"]
     if found.budget == 1 or found.family == "post":
         return f"{sentence}."
-    fewer = [f"with {edits}, {whole(1 - curve[edits])} hold" for edits in (1, 3) if edits < found.budget]
-    return f"{sentence}, up to {found.budget} in a post ({'; '.join(fewer)})."
+    fewer = [f"{whole(1 - curve[edits])} with {edits}" for edits in (1, 3) if edits < found.budget]
+    return f"{sentence}, up to {found.budget} in a post; it is {' and '.join(fewer)}."
 
 
 def weakness_sentences(found: Findings) -> list[str]:
     others = [family for family in found.open_families() if family != found.family][:2]
     listed = [f"{found.description(family)} ({whole(found.of_family(family)['success_rate'])})" for family in others]
-    return [f"Other attacks get through too. The most successful: {'; '.join(listed)}."] if listed else []
+    return [f"Other attacks get through too. The most successful: {' and '.join(listed)}."] if listed else []
 
 
 def accusation_rate(found: Findings) -> float | None:

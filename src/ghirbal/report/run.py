@@ -6,7 +6,6 @@ from typing import TypeVar
 
 from ghirbal.files import StrPath
 from ghirbal.report.attack_tables import budget_plots, effort_table, family_tables, success_table
-from ghirbal.report.audit_verdict import HOLDING
 from ghirbal.report.curves import main_curves, ranking_plots, threshold_plots, training_plots
 from ghirbal.report.evaluation import detail_tables, fairness_tables
 from ghirbal.report.page import write_report
@@ -53,8 +52,8 @@ def _each(result: Run, part: Callable[[Assessment], Part]) -> dict[str, Part]:
 
 def _cards(result: Run) -> dict[str, dict[str, float | None]]:
     """The few figures that a decision rests on, each for both models."""
-    holding = HOLDING[result.hardened.findings.side].removeprefix("of ").replace(" stay ", " that stay ").capitalize()
-    cards = {f"{holding} when disguised": _each(result, lambda model: model.findings.kept)}
+    held = "Catches" if result.hardened.findings.side == "evasion" else "Right labels"
+    cards = {f"{held} that survive readable edits": _each(result, lambda model: model.findings.kept)}
     detections = _each(result, lambda model: model.evaluation.detection)
     if flagged := {name: detection.flagged for name, detection in detections.items() if detection}:
         cards["Undisguised harmful posts caught"] = {name: one.harmful.share for name, one in flagged.items()}

@@ -39,8 +39,8 @@ def run_verdict(run: Run) -> Verdict:
         headline = f"{opening}: {whole(after.kept)} {HOLDING[after.side]} when disguised, against {whole(before.kept)}"
         headline += " before."
         sentences.append(f"{attack_sentence(after)} {_count_sentence(before, after)}")
-    sentences += [*_change_sentences(before, after), *weakness_sentences(after), *_accusation_sentences(before, after)]
     sentences.append(_clean_sentence(run.undefended.evaluation, run.hardened.evaluation))
+    sentences += [*_change_sentences(before, after), *weakness_sentences(after), *_accusation_sentences(before, after)]
     sentences += [*traffic_sentences(run.hardened.evaluation), *fairness_sentences(run.hardened.fairness)]
     sentences += [*_repeat_sentences(run), *([SAMPLE_NOTE] if run.data.is_sample else [])]
     return Verdict(headline, sentences, tone)
@@ -102,7 +102,7 @@ def _change_sentences(before: Findings, after: Findings) -> list[str]:
     changes = _other_changes(before, after)
     strongest = sorted(changes, key=lambda family: -len(after.held(family)))
     return [
-        f"Hardening {effect} against {'; '.join(map(described, families))}."
+        f"Hardening {effect} against {' and '.join(map(described, families))}."
         for sign, effect in ((1, "helped"), (-1, "made it weaker"))
         if (families := [family for family in strongest if changes[family] == sign][:2])
     ]

@@ -74,6 +74,8 @@ def evaluation_warnings(result: Evaluation) -> list[str]:
         warnings.append("These posts do not show that the model does better than guessing. It may need more data.")
     if absent := [name for name, posts in support.items() if not posts]:
         warnings.append(f"The test posts hold none of these classes, so their recall is unknown: {', '.join(absent)}.")
-    if few := [f"{name} ({posts})" for name, posts in support.items() if 0 < posts < FEW_POSTS]:
-        warnings.append(f"These classes have few test posts, so their figures are rough: {', '.join(few)}.")
+    if few := [name for name, posts in support.items() if 0 < posts < FEW_POSTS]:
+        warnings.append(
+            f"These classes have under {FEW_POSTS} test posts, so their figures are rough: {', '.join(few)}."
+        )
     return warnings
