@@ -2,6 +2,7 @@
 
 import string
 from dataclasses import dataclass
+from functools import reduce
 from random import Random
 
 from ghirbal.attacks.attack import Attack, Post, Search
@@ -13,6 +14,8 @@ from ghirbal.attacks.ranking import long_word_effects
 from ghirbal.attacks.rewrites import to_arabizi, to_dotless
 from ghirbal.attacks.spelling import is_arabic, letter_places
 from ghirbal.text import Token
+
+_REDRAWN = 10
 
 # Model-written, and harmless in any task about abuse.
 _ARABIC_PADDING = (
@@ -65,18 +68,21 @@ class DeepWordBug(Attack):
     guard: bool = False
 
     def search(self, post: Post) -> Search:
-        draft, margin = Draft(post.text), post.margin
-        for word, effect in (yield from long_word_effects(post)).items():
-            base, start = draft, margin
+        effects, margin = (yield from long_word_effects(post)), post.margin
+        kept: dict[int, Edit] = {}
+        # Bugs are random, so the best words of a post that holds get another draw, which may replace their first bug.
+        for word in [*effects, *list(effects)[:_REDRAWN]]:
+            others = [bug for other, bug in kept.items() if other != word]
+            if len(others) == post.edits:
+                continue
+            base, enough = reduce(Draft.plus, others, Draft(post.text)), margin + max(effects[word], 0)
             for move in post.editor.allowed(base, [(word, (bug,)) for bug in _bugs(post.editor.words[word], post.rng)]):
-                (found,) = yield from post.attempt([candidate := drafted(base, move)])
+                (found,) = yield from post.attempt([drafted(base, move)])
                 if found > margin or post.labels_only:
-                    draft, margin = candidate, found
+                    kept[word], margin = move[1][0], found
                 # A bug that does as much as deleting the word leaves the other three little to add.
-                if margin > start and margin - start >= effect:
+                if margin >= enough and word in kept:
                     break
-            if len(draft.edits) == post.edits:
-                return
 
 
 def _bugs(word: Token, rng: Random) -> list[Edit]:
