@@ -35,12 +35,13 @@ ATTACKS: dict[str, Attack] = {attack.name: attack for attack in _ATTACKS}
 # A published suite never changes, so that its figures stay comparable. A change makes the next version.
 DEFAULT_SUITE = "standard-1"
 _QUICK: dict[str, Any] = {"queries": 150, "accusing_queries": 50, "unguarded": False}
+_LONGER: dict[str, Any] = _QUICK | {"queries": 400}
 SUITES = {
     DEFAULT_SUITE: (
         *(replace(ATTACKS[name], **_QUICK) for name in ("diacritics", "visual", "phonetic")),
         replace(ATTACKS["adaptive"], accusing_queries=100),
         ATTACKS["random"],
-        *(replace(ATTACKS[name], **_QUICK | {"queries": 400}) for name in ("unseen", "arbitrary")),
+        *(replace(ATTACKS[name], **_LONGER) for name in ("unseen", "arbitrary")),
         *(replace(ATTACKS[name], **_QUICK) for name in ("rewrites", "scrambled")),
         ATTACKS["dotless-post"],
         ATTACKS["arabizi-post"],
