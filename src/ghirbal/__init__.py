@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ghirbal.models import load
     from ghirbal.pipeline import run
     from ghirbal.text import normalize, restore, tokenize
+    from ghirbal.text.morphology.segmenter import segment
 
 __all__ = [
     "Dataset",
@@ -28,6 +29,7 @@ __all__ = [
     "read",
     "restore",
     "run",
+    "segment",
     "tokenize",
     "train",
 ]
@@ -43,6 +45,7 @@ _HOMES = {
     "models": ("load",),
     "pipeline": ("run",),
     "text": ("normalize", "restore", "tokenize"),
+    "text.morphology.segmenter": ("segment",),
 }
 
 

@@ -19,6 +19,12 @@ STEPS = {
     "respell": "ghirbal.text.restoration.respell:Respell",
     "substitute": "ghirbal.text.steps:Substitute",
     "treebank": "ghirbal.text.treebank:Treebank",
+    "segment": "ghirbal.text.morphology.segmenter:Segment",
+    "farasa": "ghirbal.text.morphology.farasa:Farasa",
+    "plain-letters": "ghirbal.text.morphology.plain:Plain",
+    "digits": "ghirbal.text.morphology.plain:Digits",
+    "stop-words": "ghirbal.text.morphology.stop_words:StopWords",
+    "stem": "ghirbal.text.morphology.stemmer:Stem",
 }
 
 

@@ -16,6 +16,7 @@ PROFILES = {
     "defended-spelled": "ghirbal.text.profiles:defended_spelled",
     "arab2vec": "ghirbal.text.vector_profiles:arab2vec",
     "aravec": "ghirbal.text.vector_profiles:aravec",
+    "radar": "ghirbal.text.morphology.radar:radar_profile",
 }
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ghirbal.text import Profile
+from ghirbal.text.morphology.segmenter import Segment
 from ghirbal.text.steps import Step, Substitute
 
 
@@ -46,6 +47,7 @@ PRESETS = {
     "araelectra": Preset("aubmindlab/araelectra-base-discriminator", _ARABERT),
     "aragpt2": Preset("aubmindlab/aragpt2-base", _ARABERT),
     "arabert-twitter": Preset("aubmindlab/bert-base-arabertv02-twitter", _ARABERT_TWITTER),
+    "arabert-segmented": Preset("aubmindlab/bert-base-arabertv2", (*_ARABERT, Segment(spaced=True))),
     "marbert": Preset("UBC-NLP/MARBERTv2", notice="MARBERT is for research use only; so is a model trained from it."),
     "xlm-t": Preset("cardiffnlp/twitter-xlm-roberta-base", (Substitute(_LINK, "http"), Substitute(_MENTION, "@user"))),
     "mbert": Preset("google-bert/bert-base-multilingual-cased"),

@@ -1,0 +1,1 @@
+"""Clitic segmentation, stop words, light stemming and the `radar` profile."""

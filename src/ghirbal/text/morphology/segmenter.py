@@ -1,0 +1,94 @@
+"""The step that splits clitics and endings from Arabic words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Self, overload
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load, save_file
+
+from ghirbal.text.morphology.affixes import LENGTH, additions, trees
+from ghirbal.text.morphology.features import WEIGHT_BITS
+from ghirbal.text.morphology.frequencies import Frequencies, load_frequencies, save_frequencies, shipped_frequencies
+from ghirbal.text.morphology.letters import Integers, letter_numbers
+from ghirbal.text.morphology.ranking import Ranker, find_splits, insertions
+from ghirbal.text.packed import CodePoints, Packed, decode, pack
+from ghirbal.text.profile import Profile
+from ghirbal.text.steps import Aligned, Step, unchanged
+
+FILE = "segmenter.safetensors"
+_REMEMBERED_WORDS = 1 << 18
+
+
+@dataclass(frozen=True, eq=False)
+class Knowledge:
+    """The feature templates, the places and values of the weights that are not 0, and word frequencies."""
+
+    arrays: dict[str, NDArray[Any]]
+    frequencies: Frequencies
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        weights = np.zeros(1 << WEIGHT_BITS, np.float32)
+        weights[self.arrays["places"]] = self.arrays["weights"]
+        return Ranker(*trees(), self.frequencies, self.arrays["templates"].astype(np.int64), weights)
+
+    @cached_property
+    def memory(self) -> Integers:
+        return np.zeros(_REMEMBERED_WORDS, np.int64)
+
+
+@cache
+def shipped_knowledge() -> Knowledge:
+    return Knowledge(load(files(__package__).joinpath(FILE).read_bytes()), shipped_frequencies())
+
+
+@dataclass(frozen=True)
+class Segment(Step):
+    """`وبكتابنا` becomes `و+ب+كتاب+نا` or, if `spaced`, `و+ ب+ كتاب +نا`. Everything else stays as it is."""
+
+    name = "segment"
+    spaced: bool = False
+    # None: what the package ships. A saved model carries its own, so that no upgrade changes its scores.
+    learned: Knowledge | None = field(default=None, repr=False)
+
+    @property
+    def knowledge(self) -> Knowledge:
+        return self.learned or shipped_knowledge()
+
+    def apply(self, texts: Packed) -> Packed:
+        places, added = self._insertions(texts)
+        return Packed(np.insert(texts.characters, places, added), texts.offsets + places.searchsorted(texts.offsets))
+
+    def align(self, text: str) -> Aligned:
+        packed, spans = pack([text]), unchanged(text).spans
+        places, added = self._insertions(packed)
+        return Aligned(decode(np.insert(packed.characters, places, added)), np.insert(spans, places, spans[places], 0))
+
+    def _insertions(self, texts: Packed) -> tuple[Integers, CodePoints]:
+        ranker, numbers = self.knowledge.ranker, letter_numbers()
+        splits = find_splits(*texts, numbers, ranker, self.knowledge.memory)
+        return insertions(texts.characters, numbers, splits, ranker.suffixes.facts[:, LENGTH], *additions(self.spaced))
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        save_file(self.knowledge.arrays, folder / FILE)
+        save_frequencies(self.knowledge.frequencies, folder)
+        return {"spaced": self.spaced}
+
+    @classmethod
+    def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
+        return cls(settings["spaced"], Knowledge(load((folder / FILE).read_bytes()), load_frequencies(folder)))
+
+
+@overload
+def segment(text: str, spaced: bool = False) -> str: ...  # type: ignore[overload-overlap]
+@overload
+def segment(text: Iterable[str], spaced: bool = False) -> list[str]: ...
+def segment(text: str | Iterable[str], spaced: bool = False) -> str | list[str]:
+    """One text, or a list of them, with `+` between each Arabic word's stem and its affixes."""
+    profile = Profile("segment", (Segment(spaced),))
+    return profile([text])[0] if isinstance(text, str) else profile(text)
