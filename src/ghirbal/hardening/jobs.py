@@ -1,6 +1,7 @@
 """`train` and `harden`: a new defended model, or the defence added to one that exists."""
 
 import copy
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -31,8 +32,8 @@ def train(
 ) -> Model:
     """Train a model with the whole defence. `corpus` is a file of unlabelled posts whose words join the lexicon."""
     posts, trained = read(data), create(model, defended=defended, **settings)
-    training = trained.start(posts.texts, posts.labels, _corpus_texts(corpus))
-    return _defend(trained, training, rounds) if defended else trained.learn(training)
+    start, training = time.perf_counter(), trained.start(posts.texts, posts.labels, _corpus_texts(corpus))
+    return _timed(_defend(trained, training, rounds) if defended else trained.learn(training), start)
 
 
 def harden(
@@ -53,7 +54,7 @@ def harden(
     """
     if wrap and inject:
         raise InputError("--wrap leaves the weights alone and --inject trains them. Choose one.")
-    original, posts = load(model), read(data)
+    original, posts, start = load(model), read(data), time.perf_counter()
     targets = match_labels(original.classes_, posts.labels, label_map)
     check_trainable([str(original.classes_[target]) for target in targets])
     hardened = copy.copy(original) if wrap else original.trainable_copy()
@@ -61,13 +62,18 @@ def harden(
         hardened.harmful = harmful
         hardened.policy_ = replace(hardened.policy_, harmful=harmful_classes(original.classes_, harmful))
     if wrap:
-        return _wrap(hardened, Training.of(posts.texts, targets, original.seed), _corpus_texts(corpus))
+        return _timed(_wrap(hardened, Training.of(posts.texts, targets, original.seed), _corpus_texts(corpus)), start)
     if missing := np.delete(original.classes_, np.unique(targets)).tolist():
         raise InputError(f"The data has no post of the model's class {missing[0]!r}. Hardening needs every class.")
     if inject:
-        return hardened.learn(with_disguises(hardened.resume(posts.texts, targets), inject, hardened.seed))
+        return _timed(hardened.learn(with_disguises(hardened.resume(posts.texts, targets), inject, hardened.seed)), start)
     hardened.set_params(defended=True, profile=None if original.profile in ("none", "default") else original.profile)
-    return _defend(hardened, hardened.resume(posts.texts, targets, _corpus_texts(corpus)), rounds)
+    return _timed(_defend(hardened, hardened.resume(posts.texts, targets, _corpus_texts(corpus)), rounds), start)
+
+
+def _timed(model: Model, start: float) -> Model:
+    model.training_seconds_ = (getattr(model, "training_seconds_", None) or 0) + time.perf_counter() - start
+    return model
 
 
 def _corpus_texts(corpus: StrPath | None) -> list[str]:

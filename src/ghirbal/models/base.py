@@ -34,6 +34,7 @@ class Model(ABC):
     # The profile of the defence, and the rounds of adversarial training that `ghirbal.train` gives by default.
     defence: ClassVar[str] = "defended"
     default_rounds: ClassVar[int] = 1
+    needs_calibration: ClassVar[bool] = True
 
     defended: bool = True
     profile: str | None = None
@@ -49,6 +50,8 @@ class Model(ABC):
             self.classes_: NDArray[Any]
             self.profile_: Profile
             self.policy_: Policy
+            # Set by `ghirbal.train` and `harden`, which counts the first training too.
+            self.training_seconds_: float | None
 
     @abstractmethod
     def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
@@ -96,11 +99,16 @@ class Model(ABC):
 
     def learn(self, training: "Training") -> Self:
         """Learn the weights, then the calibration and thresholds from the posts held out."""
+        return self.settle(self._learn(training, self.profile_(training.texts)), training.targets)
+
+    def settle(self, held_out: "HeldOut", targets: Targets) -> Self:
+        """Fit the policy. `held_out_` is kept, though not saved, so that an ensemble can weigh this model."""
         from ghirbal.models.calibration import fit_policy
 
-        rows, logits = self._learn(training, self.profile_(training.texts))
-        budgets = self.review_budget, self.false_positive_budget
-        self.policy_ = fit_policy(logits, training.targets[rows], self.policy_.harmful, *budgets)
+        self.held_out_, budgets = held_out, (self.review_budget, self.false_positive_budget)
+        self.policy_ = fit_policy(
+            held_out.logits, targets[held_out.rows], self.policy_.harmful, *budgets, self.needs_calibration
+        )
         return self
 
     def predict_proba(self, texts: Iterable[str]) -> Scores:
@@ -145,6 +153,7 @@ class Model(ABC):
         details: dict[str, Any] = {"ghirbal": __version__, "kind": self.kind, "settings": self.get_params()}
         with MODEL_FOLDER.writing(folder, details) as draft:
             details |= {"classes": self.classes_, "policy": asdict(self.policy_)}
+            details["training_seconds"] = getattr(self, "training_seconds_", None)
             details |= {"profile": self.profile_.save(draft), "state": self._save(draft)}
 
     @classmethod
@@ -156,6 +165,7 @@ class Model(ABC):
         }
         model.policy_ = Policy(**policy)
         model.profile_ = Profile.load(folder, manifest["profile"])
+        model.training_seconds_ = manifest.get("training_seconds")
         model._load(folder, manifest["state"])
         return model
 

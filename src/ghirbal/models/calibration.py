@@ -12,10 +12,14 @@ _THRESHOLD_BLUR = 0.2
 
 
 def fit_policy(
-    logits: Scores, targets: Targets, harmful: tuple[int, ...], review_budget: float, block_budget: float
+    logits: Scores,
+    targets: Targets,
+    harmful: tuple[int, ...],
+    review_budget: float,
+    block_budget: float,
+    calibrate: bool = True,
 ) -> Policy:
-    scale, bias = _calibrate(logits.astype(np.float64), targets)
-    policy = Policy(harmful, scale, bias)
+    policy = Policy(harmful, *_calibrate(logits.astype(np.float64), targets)) if calibrate else Policy(harmful)
     probabilities = policy.probabilities(logits)
     policy = replace(policy, offsets=_best_offsets(log_of(probabilities), targets))
     if not harmful:
