@@ -20,6 +20,12 @@ TRAINABLE = {
     "vectors-adaboost": "ghirbal.models.pooled:PooledAdaBoost",
     "vectors-boosting": "ghirbal.models.pooled:PooledBoosting",
     "vectors-lstm": "ghirbal.models.vector_lstm:VectorLSTM",
+    "cnn-bilstm": "ghirbal.models.sequence.models:CnnBiLstm",
+    "cnn": "ghirbal.models.sequence.models:Cnn",
+    "lstm": "ghirbal.models.sequence.models:Lstm",
+    "bilstm": "ghirbal.models.sequence.models:BiLstm",
+    "ensemble": "ghirbal.models.ensemble:Ensemble",
+    "radar": "ghirbal.models.radar:Radar",
 }
 KINDS = TRAINABLE | {"outside": "ghirbal.models.outside:Outside"}
 

@@ -1,0 +1,1 @@
+"""RADAR#'s network over words, and the baselines that are settings of it."""
