@@ -16,12 +16,14 @@ from ghirbal.files import FolderFormat
 Made = TypeVar("Made")
 
 _ENTRY = FolderFormat("conversion", "conversion.json", version=1)
+# Raise this when what an entry holds changes.
+_LAYOUT = 2
 _MAX_BYTES = 4_000_000_000
 
 
 def cached(name: str, write: Callable[[Path], None], read: Callable[[Path], Made]) -> Made:
     """Read the entry of that name, writing it first if it is missing or damaged."""
-    entry = user_cache_path("ghirbal") / "conversions" / f"{__version__}-{name}"
+    entry = user_cache_path("ghirbal") / "conversions" / f"{__version__}-{_LAYOUT}-{name}"
     try:
         if not _is_whole(entry):
             shutil.rmtree(entry, ignore_errors=True)

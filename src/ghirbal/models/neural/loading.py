@@ -47,7 +47,7 @@ def open_config(folder: Path) -> Any:
 def open_tokenizer(folder: Path) -> Any:
     tokenizer = _open(transformers.AutoTokenizer, folder)
     # With no files to read, the library makes a tokenizer that knows only its special tokens.
-    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+    if tokenizer.vocab_size <= len(tokenizer.all_special_ids) + 1:
         raise InputError(f"The model in {folder} has no tokenizer. Save one there with tokenizer.save_pretrained.")
     return tokenizer
 

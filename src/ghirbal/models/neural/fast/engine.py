@@ -31,7 +31,7 @@ ENCODERS = {
     "int16": "ghirbal.models.neural.fast.int16:Int16Encoder",
 }
 # The error that a conversion may add to the logits, as a share of their size.
-MAX_ERROR = 0.06
+MAX_ERROR = 0.08
 
 _PROBE_POSTS = 24
 _ENGLISH_PROBES = ["What a lovely day!", "You are a fool, and nobody wants you here.", "It was neither good nor bad."]

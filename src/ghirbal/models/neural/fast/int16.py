@@ -1,9 +1,10 @@
-"""The encoder with int16 products, for AVX2. It pads nothing, and in the last layer computes only what the head reads."""
+"""The encoder with int16 products. It pads nothing, and in the last layer computes only what the head reads."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,21 +20,66 @@ _BATCH_TOKENS = 384
 _CACHE_LINE = 64
 
 
+class Dense(NamedTuple):
+    """A dense layer, with its weights in the order that tiles read them."""
+
+    panels: NDArray[np.int32]
+    scales: Floats
+    halves: NDArray[np.int32]
+    bias: Floats
+
+    @classmethod
+    def of(cls, layer: Affine) -> Self:
+        pairs, scales, halves = _quantised(layer.weight, COLUMNS)
+        panels = pairs.reshape(len(pairs) // COLUMNS, COLUMNS, 2, -1).transpose(0, 3, 2, 1)
+        return cls(panels.flatten(), scales, halves, layer.bias)
+
+    def __call__(self, rows: Floats) -> Floats:
+        inputs, width = _quantised(rows, ROWS), len(self.bias)
+        out = _aligned((len(inputs[0]), len(self.scales)), np.float32)
+        bias = self.bias if width == len(self.scales) else np.resize(self.bias, len(self.scales))
+        kernels.multiply(inputs, self[:3], bias, out)
+        return np.ascontiguousarray(out[: len(rows), :width])
+
+
+class Block(NamedTuple):
+    project: Dense
+    mix: Dense
+    mix_norm: Affine
+    expand: Dense
+    contract: Dense
+    norm: Affine
+
+    @classmethod
+    def of(cls, layer: Layer, heads: int) -> Self:
+        temper = np.float32((len(layer.query.bias) // heads) ** -0.5)
+        project = fused(Affine(layer.query.weight * temper, layer.query.bias * temper), layer.key, layer.value)
+        project_, mix, expand, contract = map(Dense.of, (project, layer.mix, layer.expand, layer.contract))
+        return cls(project_, mix, layer.mix_norm, expand, contract, layer.norm)
+
+
 class Int16Encoder:
     def __init__(self, folder: Path, shape: Shape, threads: int) -> None:
-        self._shape, self._threads = shape, threads
-        self._arrays = load_file(folder / _FILE)
-        for name in [name for name in self._arrays if name.endswith(".panels")]:
-            self._arrays[name] = _aligned(self._arrays[name])
+        self._shape, self._threads, arrays = shape, threads, load_file(folder / _FILE)
+        self._words, self._word_scales, self._positions = (arrays[name] for name in ("words", "scales", "positions"))
+        self._norm: Affine = _read_part(Affine, "norm", arrays)
+        self._blocks = [
+            Block(*(_read_part(kind, f"{number}.{name}", arrays) for name, kind in Block.__annotations__.items()))
+            for number in range(shape.layers)
+        ]
+        # Freeing one large block teaches glibc to keep smaller ones, which saves a page fault for every 4 kB of work.
+        np.empty(30_000_000, np.uint8)
 
     @staticmethod
     def convert(layout: Layout, folder: Path) -> None:
-        words, word_scales = _quantised(layout.words, 1)
-        arrays = {"words": words, "word_scales": word_scales, "positions": layout.positions}
-        arrays |= _named("norm", layout.norm._asdict())
+        words, scales, _ = _quantised(layout.words, 1)
+        parts: dict[str, Any] = {"norm": layout.norm}
         for number, layer in enumerate(layout.layers):
-            arrays |= _named(str(number), _layer_arrays(layer, layout.shape.heads))
-        save_file(arrays, folder / _FILE)
+            parts |= {f"{number}.{name}": part for name, part in Block.of(layer, layout.shape.heads)._asdict().items()}
+        arrays = {f"{name}.{field}": array for name, part in parts.items() for field, array in part._asdict().items()}
+        save_file(
+            arrays | {"words": words.view(np.int16), "scales": scales, "positions": layout.positions}, folder / _FILE
+        )
 
     def batches(self, lengths: Sequence[int]) -> list[list[int]]:
         """Equal shares of the tokens, as many as keep every thread busy to the end."""
@@ -43,39 +89,30 @@ class Int16Encoder:
         return [batch.tolist() for batch in np.split(np.arange(len(lengths)), np.flatnonzero(np.diff(shares)) + 1)]
 
     def states(self, windows: Sequence[Window]) -> Sequence[Floats]:
-        bounds = np.cumsum([0, *map(len, windows)]).tolist()
-        rows = self._embed(windows)
-        for number in range(self._shape.layers - 1):
-            rows = self._layer(number, rows, bounds, first_only=False)
-        rows = self._layer(self._shape.layers - 1, rows, bounds, first_only=not self._shape.pools)
+        bounds, rows = np.cumsum([0, *map(len, windows)]).tolist(), self._embed(windows)
+        for block in self._blocks:
+            rows = self._apply(block, rows, bounds, first_only=block is self._blocks[-1] and not self._shape.pools)
         return np.split(rows, bounds[1:-1] if self._shape.pools else len(windows))
 
     def _embed(self, windows: Sequence[Window]) -> Floats:
-        ids, positions = np.concatenate(windows), self._arrays["positions"]
-        words = self._arrays["words"][ids, : positions.shape[1]] * self._arrays["word_scales"][ids, None]
-        return self._normalised("norm", words, np.concatenate([positions[: len(window)] for window in windows]))
+        ids = np.concatenate(windows)
+        words = self._words[ids, : self._positions.shape[1]] * self._word_scales[ids, None]
+        return self._normalised(
+            self._norm, words, np.concatenate([self._positions[: len(window)] for window in windows])
+        )
 
-    def _layer(self, number: int, rows: Floats, bounds: list[int], first_only: bool) -> Floats:
-        projected = self._dense(f"{number}.project", rows).reshape(len(rows), 3, self._shape.heads, -1)
-        attended = np.empty_like(rows)
+    def _apply(self, block: Block, rows: Floats, bounds: list[int], first_only: bool) -> Floats:
+        projected, attended = block.project(rows).reshape(len(rows), 3, self._shape.heads, -1), np.empty_like(rows)
         for start, end in pairwise(bounds):
             _attend(projected[start:end], attended[start : start + 1 if first_only else end])
         if first_only:
             rows, attended = rows[bounds[:-1]], attended[bounds[:-1]]
-        rows = self._normalised(f"{number}.mix_norm", self._dense(f"{number}.mix", attended), rows)
-        kernels.gelu(expanded := self._dense(f"{number}.expand", rows))
-        return self._normalised(f"{number}.norm", self._dense(f"{number}.contract", expanded), rows)
+        rows = self._normalised(block.mix_norm, block.mix(attended), rows)
+        kernels.gelu(expanded := block.expand(rows))
+        return self._normalised(block.norm, block.contract(expanded), rows)
 
-    def _dense(self, name: str, rows: Floats) -> Floats:
-        panels, scales, bias, width = (self._arrays[f"{name}.{part}"] for part in ("panels", "scales", "bias", "width"))
-        integers, row_scales = _quantised(rows, ROWS)
-        out = np.empty((len(integers), len(bias)), np.float32)
-        kernels.multiply(integers.view(np.int32), row_scales, panels, scales, bias, out)
-        return np.ascontiguousarray(out[: len(rows), : width[0]])
-
-    def _normalised(self, name: str, rows: Floats, added: Floats) -> Floats:
-        weight, bias = self._arrays[f"{name}.weight"], self._arrays[f"{name}.bias"]
-        kernels.add_and_normalise(rows, added, weight, bias, self._shape.epsilon)
+    def _normalised(self, norm: Affine, rows: Floats, added: Floats) -> Floats:
+        kernels.add_and_normalise(rows, added, norm.weight, norm.bias, self._shape.epsilon)
         return rows
 
 
@@ -89,39 +126,22 @@ def _attend(projected: Floats, out: Floats) -> None:
     np.matmul(scores.transpose(1, 2, 0), values, out=out.reshape(len(out), len(keys), -1).transpose(1, 0, 2))
 
 
-def _quantised(rows: Floats, multiple: int) -> tuple[NDArray[np.int16], Floats]:
-    """Integers and each row's scale, with zeros up to a multiple of rows and an even number of columns."""
+def _quantised(rows: Floats, multiple: int) -> kernels.Quantised:
+    """With zeros up to a multiple of rows, and up to two halves of whole pairs."""
     height, width = rows.shape
-    integers = np.empty((height + -height % multiple, width + width % 2), np.int16)
+    integers = np.empty((height + -height % multiple, width + -width % 4), np.int16)
     integers[height:], integers[:, width:] = 0, 0
-    kernels.quantise(np.ascontiguousarray(rows), integers, scales := np.zeros(len(integers), np.float32))
-    return integers, scales
+    scales, halves = np.zeros(len(integers), np.float32), np.zeros(len(integers), np.int32)
+    kernels.quantise(np.ascontiguousarray(rows), integers, scales, halves)
+    return integers.view(np.int32), scales, halves
 
 
-def _layer_arrays(layer: Layer, heads: int) -> dict[str, Any]:
-    temper = np.float32((len(layer.query.bias) // heads) ** -0.5)
-    query = Affine(layer.query.weight * temper, layer.query.bias * temper)
-    dense = {"project": fused(query, layer.key, layer.value), "mix": layer.mix}
-    arrays = _named("mix_norm", layer.mix_norm._asdict()) | _named("norm", layer.norm._asdict())
-    for name, part in (dense | {"expand": layer.expand, "contract": layer.contract}).items():
-        arrays |= _named(name, _packed(part))
-    return arrays
+def _read_part(kind: Any, name: str, arrays: dict[str, Any]) -> Any:
+    saved = [arrays.pop(f"{name}.{field}") for field in kind._fields]
+    return kind(*(np.positive(array, out=_aligned(array.shape, array.dtype)) for array in saved))
 
 
-def _packed(dense: Affine) -> dict[str, Any]:
-    """The weights in the order that tiles read them."""
-    integers, scales = _quantised(dense.weight, COLUMNS)
-    panels = integers.view(np.int32).reshape(len(integers) // COLUMNS, COLUMNS, -1).transpose(0, 2, 1)
-    bias = np.pad(dense.bias, (0, len(integers) - len(dense.bias)))
-    return {"panels": panels.flatten(), "scales": scales, "bias": bias, "width": np.array([len(dense.bias)])}
-
-
-def _named(prefix: str, arrays: dict[str, Any]) -> dict[str, Any]:
-    return {f"{prefix}.{name}": array for name, array in arrays.items()}
-
-
-def _aligned(panels: NDArray[np.int32]) -> NDArray[np.int32]:
-    room = np.empty(panels.nbytes + _CACHE_LINE, np.uint8)
-    aligned = room[-room.ctypes.data % _CACHE_LINE :][: panels.nbytes].view(np.int32)
-    aligned[:] = panels
-    return aligned
+def _aligned(shape: tuple[int, ...], kind: Any) -> NDArray[Any]:
+    """An empty array that starts on a cache line."""
+    room = np.empty(math.prod(shape) * np.dtype(kind).itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, kind, room.data, -room.ctypes.data % _CACHE_LINE)

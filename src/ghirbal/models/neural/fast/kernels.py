@@ -11,14 +11,17 @@ from ghirbal.jit import Function
 from ghirbal.models.neural.fast.layout import Floats
 from ghirbal.models.neural.fast.tile import COLUMNS, ROWS, multiply_tile
 
+# Rows with two int16 values in each int32, each row's scale, and the product of each row's halves.
+Quantised = tuple[NDArray[np.int32], Floats, NDArray[np.int32]]
+
 _ONE, _HALF, _ZERO = np.float32(1), np.float32(0.5), np.float32(0)
-# With rows of this length no value overflows int16 and, by Cauchy-Schwarz, no sum of products overflows int32.
-_ROW_LENGTH = np.float32(32_000)
+# With rows of this length no sum of two values overflows int16 and, by Cauchy-Schwarz, no product overflows int32.
+_ROW_LENGTH = np.float32(16_383)
 # Abramowitz and Stegun 7.1.28, highest power first: erf to within 3e-7, with no exponential.
 _ERF = tuple(np.float32(c) for c in (4.30638e-5, 2.765672e-4, 1.520143e-4, 9.2705272e-3, 4.22820123e-2, 7.05230784e-2))
 _EXP = tuple(np.float32(1 / factorial) for factorial in (120, 24, 6, 2, 1))
-# The inputs that stay in the second-level cache while the weights pass by.
-_BLOCK_BYTES = 300_000
+# The weights that stay in the second-level cache while the inputs pass by.
+_BLOCK_BYTES = 100_000
 
 
 def _vectorised(function: Function) -> Function:
@@ -28,7 +31,7 @@ def _vectorised(function: Function) -> Function:
 
 
 @_vectorised
-def quantise(rows: Floats, integers: NDArray[np.int16], scales: Floats) -> None:
+def quantise(rows: Floats, integers: NDArray[np.int16], scales: Floats, halves: NDArray[np.int32]) -> None:
     for row in range(len(rows)):
         squares = np.float32(1e-30)
         for column in range(rows.shape[1]):
@@ -37,23 +40,20 @@ def quantise(rows: Floats, integers: NDArray[np.int16], scales: Floats) -> None:
         factor = _ONE / scales[row]
         for column in range(rows.shape[1]):
             integers[row, column] = np.int32(np.rint(rows[row, column] * factor))
+        first, second, total = integers[row], integers[row, integers.shape[1] // 2 :], np.int32(0)
+        for column in range(len(second)):
+            total = np.int32(total + first[column] * second[column])
+        halves[row] = total
 
 
 @_vectorised
-def multiply(
-    inputs: NDArray[np.int32],
-    input_scales: Floats,
-    panels: NDArray[np.int32],
-    scales: Floats,
-    bias: Floats,
-    out: Floats,
-) -> None:
-    blocks = 1 + inputs.size * 4 // _BLOCK_BYTES
-    block = ROWS * (1 + len(inputs) // (ROWS * blocks))
-    for start in range(0, len(inputs), block):
-        for left in range(0, out.shape[1], COLUMNS):
-            for top in range(start, min(start + block, len(inputs)), ROWS):
-                multiply_tile(inputs, input_scales, panels, scales, bias, out, top, left)
+def multiply(inputs: Quantised, weights: Quantised, bias: Floats, out: Floats) -> None:
+    height, depth = inputs[0].shape
+    block = COLUMNS * max(1, _BLOCK_BYTES // (4 * COLUMNS * depth))
+    for start in range(0, out.shape[1], block):
+        for top in range(0, height, ROWS):
+            for left in range(start, min(start + block, out.shape[1]), COLUMNS):
+                multiply_tile(inputs, weights, (bias, out), top, left)
 
 
 @_vectorised
