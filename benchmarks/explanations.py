@@ -12,7 +12,7 @@ from ghirbal.explainers.words import Masker, find_words, spans_of, spread
 from ghirbal.models import Model, Scorer, create
 
 TRANSFORMER = str(SHARED / "models" / "osact4-minilm")
-TIMED_POSTS, TRANSFORMER_POSTS, LINEAR_POSTS = 4, 20, 150
+TIMED_POSTS, TRANSFORMER_POSTS, LINEAR_POSTS = 4, 16, 150
 LIME_SAMPLES = 1_000
 REMOVED_SHARES = (0.1, 0.2, 0.3, 0.4, 0.5)
 
@@ -86,10 +86,10 @@ def transformer_speed(method: str) -> Figure:
             return torch.cat([classify.model(**batch).logits for batch in inputs]).softmax(1).numpy()
 
     peers = {"shap": lambda text: shap.Explainer(classify)([text], silent=True), "lime": partial(peer_lime, predict)}
-    for explain in (partial(ours, model, method), peers[method]):
-        explain("يا هلا")
-    own = timed(lambda: [ours(model, method, text) for text in posts])[1] / len(posts)
-    theirs = timed(lambda: [peers[method](text) for text in posts])[1] / len(posts)
+    # The first post is a warm-up, and the two take turns so that they meet the same load.
+    both = (partial(ours, model, method), peers[method])
+    seconds = [[timed(partial(explain, text))[1] for explain in both] for text in ["هلا", *posts]]
+    own, theirs = np.mean(seconds[1:], axis=0)
     return Figure(
         f"{method} on osact4-minilm: seconds a post", f"{own:.2f} ({theirs / own:.1f}x)", f"{theirs:.1f}", "5x"
     )

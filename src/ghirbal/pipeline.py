@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ghirbal.attacks import audit
+from ghirbal.attacks.stealth import explain_examples
 from ghirbal.data import Dataset, Source, check_trainable, label_key, near_repeat_groups, read, sample, split
 from ghirbal.errors import InputError
 from ghirbal.evaluation import check_fairness, check_prevalence, evaluate
@@ -52,12 +53,15 @@ def run(
         return Assessment(evaluation, attack, check_fairness(trained), getattr(trained, "history_", ()))
 
     log.info(f"Training the undefended model on {len(training):,} posts.")
-    before = assess(train(training, model, defended=False, seed=seed, **model_settings | {"profile": None}))
+    undefended = train(training, model, defended=False, seed=seed, **model_settings | {"profile": None})
+    before = assess(undefended)
 
     log.info("Training the hardened model.")
     rounds = max(1, create(model).default_rounds) if rounds is None else rounds
     hardened = train(training, model, rounds=rounds, seed=seed, **model_settings)
     after = assess(hardened)
+    explain_examples(undefended, before.findings.stopped_by(after.findings))
+    explain_examples(hardened, after.findings.shown())
 
     facts = _facts(name or _file_name(data), posts, training, testing, attacked)
     result = Run(facts, {"model": model, "rounds": rounds, "seed": seed}, before, after)

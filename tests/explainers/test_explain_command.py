@@ -96,3 +96,7 @@ def test_bad_input_is_refused_and_nothing_is_lost(cli, folder, tmp_path, monkeyp
     result = cli("explain", folder, *arguments)
     assert result.code == 2 and message in result.err
     assert (tmp_path / "posts.csv").read_text() == "text\nhello\n"
+
+
+def test_the_restored_guess_stands_beside_the_original(cli, folder):
+    assert cli("explain", folder, "انت غ ب ي", "--restored").out.startswith("انت غ ب ي\nRestored (a guess): انت غبي\n")

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 import ghirbal
 from ghirbal.explainers import Drivers, Explainer, designs, explain_many
 from ghirbal.explainers.words import Masker
-from ghirbal.text import Profile, get_profile, tokenize
-from ghirbal.text.steps import Substitute
+from ghirbal.text import get_profile, tokenize
 
 MASKING = ["shap", "lime", "occlusion"]
 ODD = {
@@ -167,12 +166,11 @@ def test_the_seed_decides_the_samples():
     assert (first == again).all() and (first != other).any()
 
 
-def test_words_that_the_profile_joins_are_one_unit():
-    model = ghirbal.load(Scored(lambda kept: 0.9 if "غبي" in kept else 0.1))
-    model.profile_ = Profile("joining", (Substitute("غ ب ي", "غبي"),))
-    found = ghirbal.explain(model, "انت غ ب ي جدا")
-    assert found.spans == [(0, 3), (4, 9), (10, 13)]
-    assert found.weights == pytest.approx([0, 0.8, 0])
+@pytest.mark.parametrize("disguise", ["غ ب ي", "غ.ب.ي", "غـبـي"])
+def test_a_disguised_word_gets_its_weight_where_it_stands(defended, disguise):
+    found, plain = (ghirbal.explain(defended, f"انت {word} جدا") for word in (disguise, "غبي"))
+    assert found.words == ["انت", disguise, "جدا"]
+    assert found.weights == pytest.approx(plain.weights) and found.top(1)[0][0] == disguise
 
 
 def test_gradients_and_attention_land_on_the_raw_words():

@@ -1,7 +1,7 @@
 """AdvChar: change the label with look-alike letters while the explanation stays as it was."""
 
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 from ghirbal.attacks.attack import Attack, Post, Search
 from ghirbal.attacks.editor import Move, drafted
@@ -43,6 +43,21 @@ class Guided(Attack):
         return post.editor.allowed(draft, options)
 
 
+def with_explainer(
+    attacks: list[Attack], method: str | None, samples: int | None
+) -> tuple[list[Attack], dict[str, Any] | None]:
+    """Give an audit's explainer to the attacks that read one. If none is named, theirs becomes the audit's."""
+    given = {
+        name: value for name, value in (("explainer", method), ("explainer_samples", samples)) if value is not None
+    }
+    attacks = [replace(attack, **given) if isinstance(attack, Guided) else attack for attack in attacks]  # type: ignore[arg-type]
+    if guided := next((attack for attack in attacks if isinstance(attack, Guided)), None):
+        method, samples = guided.explainer, guided.explainer_samples
+    if method is None and samples is not None:
+        raise InputError("The number of samples is for an explainer. Name one with --explainer.")
+    return attacks, None if method is None else {"method": method, "samples": samples}
+
+
 def by_importance(post: Post, benign: Explanation) -> list[range]:
     """The editor's words within each explained word that has any, from the strongest support for the label down."""
     words = overlaps(spans_of(post.editor.words), benign.spans)
@@ -60,6 +75,7 @@ class AdvChar(Guided):
 
     name: str = "advchar"
     edits: int = 30
+    # Unrelated orders lie about 0.71 apart, and 1 is no limit.
     threshold: float = 0.8
 
     def prepared(self, model: Model) -> Self:
@@ -74,14 +90,17 @@ class AdvChar(Guided):
                 return
             if moves := self.moves(post, draft, words):
                 draft = drafted(draft, post.rng.choice(moves))
-                post.extra["order_shift"] = shift = self._shift(post, benign, draft)
-                if shift > self.threshold:
+                if self._moved_too_far(post, benign, draft):
                     # The label is not asked for: past the threshold, a flip counts for nothing.
                     post.closest = post.closest or (post.margin, draft)
                     return
                 yield from post.attempt([draft])
 
-    def _shift(self, post: Post, benign: Explanation, draft: Draft) -> float:
+    def _moved_too_far(self, post: Post, benign: Explanation, draft: Draft) -> bool:
+        if self.threshold == 1:
+            return False
         edited = replace(self.explain(post, draft.text), explained=benign.explained)
         after = carried_back(benign, edited)[: len(benign.spans)]
-        return order_shift(scaled(benign.weights), scaled(after))
+        shift = order_shift(scaled(benign.weights), scaled(after))
+        post.extra["order_shift"] = max(shift, post.extra.get("order_shift", 0))
+        return shift > self.threshold

@@ -24,7 +24,7 @@ class AdvCharBest(Guided):
     # Look-alikes tried for the first edit; the best of those, tried for each later edit; and successes explained.
     breadth: int = 250
     shortlist: int = 48
-    finalists: int = 4
+    finalists: int = 3
 
     def search(self, post: Post) -> Search:
         benign, draft = self.explain(post, post.text), Draft(post.text)

@@ -12,14 +12,17 @@ from typing import Any
 from rapidfuzz.distance import Levenshtein
 
 from ghirbal import __version__
+from ghirbal.attacks.advchar import with_explainer
 from ghirbal.attacks.attack import Attack
 from ghirbal.attacks.catalog import DEFAULT_SUITE, SUITES, Attacks, chosen_attacks
 from ghirbal.attacks.goals import goals_by_class
 from ghirbal.attacks.log import appending, in_order
 from ghirbal.attacks.results import Audit, Example
 from ghirbal.attacks.runner import Job, Runner, Task
+from ghirbal.attacks.stealth import EXPLANATION, compare, judge
 from ghirbal.data import Source, read
 from ghirbal.errors import InputError
+from ghirbal.explainers import Explainer
 from ghirbal.files import StrPath, to_json
 from ghirbal.models import Model, Scorer, harmful_classes, load, match_labels
 from ghirbal.progress import progress
@@ -44,6 +47,8 @@ def audit(
     harmful: Sequence[str] | None = None,
     label_map: Mapping[str, str] | None = None,
     limit: int | None = None,
+    explainer: str | None = None,
+    explainer_samples: int | None = None,
     seed: int = 0,
     overwrite: bool = False,
     **options: Any,
@@ -53,8 +58,10 @@ def audit(
     `attacks` are names of attacks or suites, or `Attack` objects; the default is the standard suite. `edits` and
     `queries` replace each attack's own budget for a post (mostly 5 edits), and `options` go to the attacks that have
     them. `limit` keeps the first posts. With `output`, the examples are logged in that folder, and a rerun resumes.
+    `explainer` guides AdvChar (`lime` by default), and measures how far each success moved the explanation.
     """
     chosen = chosen_attacks(attacks, options | {"edits": edits, "queries": queries, "guard": guard and None})
+    chosen, explaining = with_explainer(chosen, explainer, explainer_samples)
     model, data = load(model), read(data)
     harm = model.policy_.harmful if harmful is None else harmful_classes(model.classes_, harmful)
     aim = None if target is None else int(match_labels(model.classes_, [target], label_map)[0])
@@ -63,7 +70,7 @@ def audit(
     texts, goals = [data.texts[row] for row in rows], goals_by_class(model, harm, aim)
     probabilities = model.predict_proba([*texts, *_DISGUISED])
     tasks = [Task(row, texts[at], goals[labels[row]], probabilities[at]) for at, row in enumerate(rows)]
-    auditor = _Auditor(model, labels, labels_only, seed)
+    auditor = _Auditor(model, labels, labels_only, seed, judge(model, seed, **explaining) if explaining else None)
     settings = {
         "ghirbal": __version__,
         "model": _digest([model.kind, model.profile_.name, asdict(model.policy_), probabilities.round(4)]),
@@ -76,6 +83,7 @@ def audit(
         "guard": guard,
         "labels_only": labels_only,
         "seed": seed,
+        "explainer": explaining,
     }
     return auditor.run(chosen, tasks, json.loads(to_json(settings)), output, overwrite)
 
@@ -104,6 +112,7 @@ class _Auditor:
     labels: list[int]
     labels_only: bool
     seed: int
+    judge: Explainer | None
 
     def __post_init__(self) -> None:
         self.names, self.scorer = [str(name) for name in self.model.classes_], Scorer(self.model)
@@ -170,4 +179,7 @@ class _Auditor:
                 "perturbation": Levenshtein.distance(job.task.text, text, score_hint=32) / max(1, len(job.task.text)),
                 "changes": tuple(sorted(changes, key=lambda edit: edit[:2])),
             }
-        return self._plain(attack, job.task, str(job.outcome), **found)
+        example = self._plain(attack, job.task, str(job.outcome), **found)
+        if self.judge and example.fooled:
+            example.extra[EXPLANATION] = compare(self.judge, example)
+        return example

@@ -9,6 +9,7 @@ from typing import Any
 from ghirbal.attacks.attack import FAMILIES
 from ghirbal.attacks.results import FORMAT, OUTCOMES, Audit, Example
 from ghirbal.attacks.sanity import warnings_for
+from ghirbal.attacks.stealth import mean_iou
 
 Figures = dict[str, Any]
 
@@ -57,7 +58,9 @@ def _figures(audit: Audit, names: Sequence[str]) -> Figures:
     by_side = {
         side: _rates(_crossing(posts, harmful), edits, unguarded) if harmful else None for side, posts in sides.items()
     }
-    return _rates(examples, edits, unguarded) | by_side
+    # A report's few examples may be explained in an audit that had no explainer; they make no mean.
+    overlap = mean_iou(examples) if audit.settings.get("explainer") else None
+    return _rates(examples, edits, unguarded) | {"mean_iou": overlap} | by_side
 
 
 def _crossing(examples: list[Example], harmful: Sequence[str]) -> list[Example]:
@@ -87,6 +90,8 @@ def _rates(examples: list[Example], budget: int, unguarded: bool) -> Figures:
         "curve": [_share(sum(one.edits <= edits for one in fooled), len(attacked)) for edits in range(budget + 1)],
         "mean_edits": _mean(example.edits for example in fooled),
         "mean_queries": _mean(example.queries for example in attacked),
+        "mean_explainer_queries": _mean(example.extra.get("explainer_queries") for example in attacked),
+        "mean_characters": _mean(round(one.perturbation * len(one.text)) for one in fooled if one.perturbation),
         "perturbation_rate": _mean(example.perturbation for example in fooled),
         "wrong_label_confidence": _mean(example.confidence for example in fooled),
     }

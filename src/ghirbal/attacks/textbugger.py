@@ -27,6 +27,10 @@ class TextBugger(Attack):
     vectors: str | None = None
     near_words: Callable[[str], list[str]] | None = field(default=None, repr=False)
 
+    def __post_init__(self) -> None:
+        # The log holds the options as JSON, which has no paths.
+        object.__setattr__(self, "vectors", self.vectors and str(self.vectors))
+
     def prepared(self, model: Model) -> Self:
         if self.vectors is None:
             return self

@@ -31,6 +31,15 @@ Unguarded = Annotated[
 ]
 Target = Annotated[str | None, Option(metavar="LABEL", help="Count only this label as success.")]
 LabelsOnly = Annotated[bool, Option("--labels-only", help="Show attacks the model's labels, not its scores.")]
+Explainer = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Guides advchar, and measures how far any attack moves the explanation (IoU)."),
+]
+Samples = Annotated[int | None, Option(metavar="N", help="Versions of a post that the explainer scores.")]
+Threshold = Annotated[
+    float | None, Option(min=0, max=1, metavar="SHARE", help="How far advchar may reorder the words. [default: 0.8]")
+]
+Vectors = Annotated[str | None, Option(metavar="DIR", help="Word vectors, for textbugger's word swaps.")]
 Limit = Annotated[int | None, Option(min=1, metavar="N", help="Attack only the first N posts.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier audit in the folder instead of resuming.")]
 FailUnder = Annotated[
@@ -59,6 +68,10 @@ def audit(
     labels_only: LabelsOnly = False,
     harmful: options.Harmful = None,
     label_map: options.LabelMap = None,
+    explainer: Explainer = None,
+    explainer_samples: Samples = None,
+    threshold: Threshold = None,
+    vectors: Vectors = None,
     limit: Limit = None,
     fail_under: FailUnder = None,
     overwrite: Overwrite = False,
@@ -70,6 +83,8 @@ def audit(
     import ghirbal
     from ghirbal import evaluation, report
     from ghirbal.attacks.gate import shortfalls
+    from ghirbal.attacks.stealth import explain_examples
+    from ghirbal.report.findings import Findings
 
     report.check_report_folder(output, kind="audit")
     classifier = ghirbal.load(model).exact() if exact else ghirbal.load(model)
@@ -86,10 +101,15 @@ def audit(
         labels_only=labels_only,
         harmful=harmful,
         label_map=options.pairs("--label-map", label_map),
+        explainer=explainer,
+        explainer_samples=explainer_samples,
+        threshold=threshold,
+        vectors=vectors,
         limit=limit,
         seed=seed,
         overwrite=overwrite,
     )
+    explain_examples(classifier, Findings(result).shown())
     fairness = evaluation.check_fairness(classifier, harmful=harmful)
     log.info(f"Wrote {report.write_audit_report(result, output, fairness=fairness)}")
     summary = result.to_dict()
@@ -105,10 +125,10 @@ def audit(
 
 
 def _print_audit(result: "Audit", fairness: "Fairness | None") -> None:
-    from ghirbal.report.attack_tables import effort_table, success_table
+    from ghirbal.report.attack_tables import audit_tables
     from ghirbal.report.audit_verdict import audit_verdict
     from ghirbal.report.findings import Findings
 
     found = Findings(result)
     print(options.printable(audit_verdict(found, fairness).headline))
-    print_tables([success_table(found, "Success"), effort_table(found, "Outcomes and effort")])
+    print_tables(audit_tables(found))

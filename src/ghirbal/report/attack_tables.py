@@ -48,6 +48,28 @@ def effort_table(found: Findings, title: str) -> Table:
     return Table(title, header, rows, note + "in the wrong label are means over the posts that fooled the model.")
 
 
+def stealth_table(attacks: Mapping[str, Figures]) -> Table:
+    header = ["Attack", "Success", "Queries", "Explainer's queries", "Confidence", "Characters", "IoU"]
+    rows = [
+        [
+            *(name, _success(figures), decimal(figures["mean_queries"], 1)),
+            *(decimal(figures["mean_explainer_queries"], 0), percent(figures["wrong_label_confidence"])),
+            *(decimal(figures["mean_characters"], 2), decimal(figures["mean_iou"], 2)),
+        ]
+        for name, figures in attacks.items()
+    ]
+    note = (
+        "Queries are means over the posts attacked; the rest are over the successes. IoU is the overlap of the "
+        "heaviest quarter of the words before and after: at 1, the explanation points at the same words."
+    )
+    return Table("Cost, and how well the explanation hides the attack", header, rows, note)
+
+
+def audit_tables(found: Findings) -> list[Table]:
+    explained = [stealth_table(found.summary["attacks"])] if found.audit.settings.get("explainer") else []
+    return [success_table(found, "Success"), effort_table(found, "Outcomes and effort"), *explained]
+
+
 def budget_plots(models: Mapping[str, Findings]) -> list[Plot]:
     """Success against the number of edits allowed, for the main family."""
     plots = []

@@ -6,7 +6,7 @@ from pathlib import Path
 from ghirbal.attacks import Audit
 from ghirbal.evaluation import Fairness
 from ghirbal.files import StrPath
-from ghirbal.report.attack_tables import budget_plots, effort_table, family_tables, success_table
+from ghirbal.report.attack_tables import audit_tables, budget_plots, family_tables
 from ghirbal.report.audit_verdict import audit_verdict
 from ghirbal.report.evaluation import fairness_tables
 from ghirbal.report.findings import Findings
@@ -25,7 +25,7 @@ def write_audit_report(result: Audit, folder: StrPath, fairness: Fairness | None
         verdict=verdict,
         families=family_tables({"Attack success": found}),
         curves=budget_plots({found.description(found.family).capitalize(): found}),
-        attacks=[success_table(found, "Success"), effort_table(found, "Outcomes and effort")],
+        attacks=audit_tables(found),
         fairness=fairness,
         fairness_tables=fairness_tables({"Result": fairness}),
     )

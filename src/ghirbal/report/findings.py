@@ -86,6 +86,10 @@ class Findings:
         """A few harmless posts made to look harmful, unless the rest is about those already."""
         return _pick(self.successes(self.family, "false_accusation"), 2, []) if self.side == "evasion" else []
 
+    def shown(self) -> list[Example]:
+        """The examples of `getting_through` and `accusations`."""
+        return [example for examples in self.getting_through().values() for example in examples] + self.accusations()
+
     def _gallery(self, successes: dict[str, list[Example]]) -> dict[str, list[Example]]:
         gallery: dict[str, list[Example]] = {}
         for family, examples in successes.items():

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ghirbal import __version__
 from ghirbal.errors import InputError
+from ghirbal.explainers.display import weighted_html
 from ghirbal.files import StrPath, to_json, write_text
 from ghirbal.models import MODEL_FOLDER
 from ghirbal.report import numbers, posts
@@ -26,7 +27,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"version": __version__, "edited_posts": posts.edited_posts}
+    templates.globals |= {"version": __version__, "edited_posts": posts.edited_posts, "weighted_html": weighted_html}
     templates.filters |= {
         "percent": numbers.percent,
         "decimal": numbers.decimal,
