@@ -13,6 +13,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def tight_kernel(function: Function) -> Function:
+    """A kernel that makes no arrays. It can then skip reference counting, which is slow for often-passed arrays."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+
+
 def inline(function: Function) -> Function:
     """A small function that kernels call in their inner loops."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))

@@ -1,6 +1,7 @@
 """The default model: a linear classifier over character and word n-grams."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,10 +10,13 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
 from ghirbal.models.base import Model
+from ghirbal.models.evidence import WordEvidence
 from ghirbal.models.ngrams import Vocabulary
-from ghirbal.models.policy import Scores
+from ghirbal.models.policy import Scores, Targets
 from ghirbal.models.tfidf import Tfidf
-from ghirbal.text.packed import Packed
+from ghirbal.text.packed import Packed, pack
+from ghirbal.text.restoration.step import Restore
+from ghirbal.text.restoration.wary import Wary
 
 if TYPE_CHECKING:
     from ghirbal.models.training import HeldOut, Training
@@ -20,6 +24,8 @@ if TYPE_CHECKING:
 _FILE = "linear.safetensors"
 # Each part is held out in turn, so every post serves for calibration and the final model learns from all.
 _PARTS = 5
+# Calibration comes after the wary reading; it multiplies an SVM margin by about this much.
+_USUAL_SCALE = 3.5
 
 
 @dataclass(eq=False, kw_only=True)
@@ -28,20 +34,34 @@ class Linear(Model):
     # The SVM's C, and how much word features count beside character features.
     cost: float = 0.1
     word_weight: float = 0.5
+    # With harmful classes, score an uncommon Arabic word as the most harmful word that it could be a disguise of.
+    wary: bool = True
+
+    def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> "Training":
+        training = super().resume(texts, targets, corpus)
+        restore = self.profile_.find(Restore)
+        if self.wary and self.policy_.harmful and restore and restore.arabic and self.profile_.steps[-1] is restore:
+            self.profile_ = self.profile_.with_step(replace(restore, arabic_words=False))
+        return training
 
     def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
         from ghirbal.models.training import HeldOut
 
         self.tfidf_ = Tfidf.fit(prepared, squeeze=self.defended)
-        features = self.tfidf_.matrix(prepared)
-        rows, logits = [], []
-        for part in range(_PARTS):
-            train, held = training.split(part, _PARTS)
-            weights, intercept = self._solve(features, training, train)
-            rows.append(held)
-            logits.append(_per_class(features[held] @ weights + intercept))
-        self.weights_, self.intercept_ = self._solve(features, training, np.arange(len(prepared)))
-        return HeldOut(np.concatenate(rows), np.concatenate(logits))
+        features, evidence = self.tfidf_.matrix(prepared), self._word_evidence(prepared)
+        splits = [training.split(part, _PARTS) for part in range(_PARTS)]
+        logits = []
+        for train, held in [*splits, (np.arange(len(prepared)), np.arange(0))]:
+            self.weights_, self.intercept_ = self._solve(features, training, train)
+            self.wary_ = evidence.wary(_USUAL_SCALE * _per_class(self.weights_)) if evidence else None
+            logits.append(self._logits(pack([prepared[row] for row in held])))
+        return HeldOut(np.concatenate([held for _, held in splits]), np.concatenate(logits))
+
+    def _word_evidence(self, prepared: list[str]) -> WordEvidence | None:
+        restore = self.profile_.find(Restore)
+        if restore is None or restore.arabic_words:
+            return None
+        return WordEvidence(restore.lexicon, self.tfidf_, prepared[:2000], self.policy_.harmful)
 
     def _solve(self, features: Any, training: "Training", rows: NDArray[np.int64]) -> tuple[Any, Any]:
         from ghirbal.models.svm import fit_svm
@@ -52,17 +72,19 @@ class Linear(Model):
         return fit_svm(features[rows], targets, weights, worth, scales, self.cost, self.seed)
 
     def _logits(self, prepared: Packed) -> Scores:
-        return _per_class(self.tfidf_.times(prepared, self.weights_) + self.intercept_)
+        read = self.wary_.apply(prepared) if self.wary_ else prepared
+        return _per_class(self.tfidf_.times(read, self.weights_) + self.intercept_)
 
     def _save(self, folder: Path) -> dict[str, Any]:
         arrays = {"hashes": self.tfidf_.vocabulary.hashes, "idf": self.tfidf_.signed_idf}
         save_file(arrays | {"weights": self.weights_, "intercept": self.intercept_}, folder / _FILE)
-        return {"squeeze": self.tfidf_.squeeze}
+        return {"squeeze": self.tfidf_.squeeze, "wary": self.wary_.save(folder) if self.wary_ else None}
 
     def _load(self, folder: Path, state: dict[str, Any]) -> None:
         arrays = load_file(folder / _FILE)
         self.tfidf_ = Tfidf(Vocabulary.of(arrays["hashes"]), arrays["idf"], state["squeeze"])
         self.weights_, self.intercept_ = arrays["weights"], arrays["intercept"]
+        self.wary_ = Wary.load(folder, state["wary"]) if state.get("wary") else None
 
 
 def _per_class(margins: Scores) -> Scores:

@@ -96,6 +96,16 @@ class Tfidf(NamedTuple):
 
         return vstack([part(chunk) for chunk in chunks(texts)], "csr")
 
+    def within_post(self, words: Sequence[str], posts: Sequence[str]) -> Any:
+        """The words' features, each at the size that it has in a typical one of these posts."""
+        matrix, typical = self.matrix(words), self.matrix(posts)
+        sizes = typical.data / np.abs(self.signed_idf[typical.indices])
+        of_words = self.signed_idf[typical.indices] < 0
+        character_size, word_size = (np.median(part) if len(part) else 0 for part in (sizes[~of_words], sizes[of_words]))
+        values = np.where(self.signed_idf > 0, character_size, -word_size) * self.signed_idf
+        matrix.data = values[matrix.indices].astype(np.float32)
+        return matrix
+
     def times(self, texts: Packed, weights: Floats) -> Scores:
         """`matrix(texts) @ weights`, without SciPy."""
         products = np.empty((len(texts.offsets) - 1, weights.shape[1]))

@@ -17,7 +17,7 @@ LATIN = "abcdefghijklmnopqrstuvwxyzéèêàç"
 # One bit each in a 64-bit mask.
 LETTERS = ARABIC + LATIN
 LETTER_CODES = encode(LETTERS)
-FIRST_LATIN, LETTER_COUNT = len(ARABIC), len(LETTERS)
+FIRST_DIALECT, FIRST_LATIN, LETTER_COUNT = len(ARABIC) - len(script.DIALECT_LETTERS), len(ARABIC), len(LETTERS)
 
 _NAMED = LETTERS + "ٮڡٯ0123456789'$@!"
 _DIGRAPHS = sorted({spelling for spellings in script.ARABIZI.values() for spelling in spellings if len(spelling) == 2})
@@ -25,6 +25,7 @@ _DIGRAPHS = sorted({spelling for spellings in script.ARABIZI.values() for spelli
 SIGNS = [*_NAMED, *_DIGRAPHS, *(f"~{letter}" for letter in LETTERS), "space", "symbol", "foreign", "nothing"]
 SIGN = {sign: number for number, sign in enumerate(SIGNS)}
 BLANK, SYMBOL, FOREIGN, NOTHING = (SIGN[name] for name in ("space", "symbol", "foreign", "nothing"))
+IS_DIGIT = np.array([sign.isdigit() for sign in SIGNS])
 
 _ARABIC_BLOCKS = ((0x620, 0x700), (0x750, 0x780), (0x870, 0x8CA))
 _LATIN_BLOCKS = ((0xC0, 0x2B0), (0x1D00, 0x1D80), (0x1E00, 0x1F00))

@@ -8,10 +8,7 @@ from numpy.typing import NDArray
 
 from ghirbal.text import script
 from ghirbal.text.restoration.alphabet import ARABIC, LATIN, LETTER_COUNT, SIGN, SIGNS, Signs, digraphs
-
-# Kernels count costs in whole eighths of a nat.
-NAT = 8
-IMPOSSIBLE = 255
+from ghirbal.text.restoration.prices import IMPOSSIBLE, NAT
 
 # How a fragment of text is written. Each way has its own costs.
 PLAIN, DOTLESS, ARABIZI, ENGLISH = range(4)
@@ -46,9 +43,9 @@ def _written_as(table: Mapping[str, Iterable[str]], cost: float) -> Iterator[Rul
 def _any_script(letters: str) -> Iterator[Rule]:
     for letter in letters:
         yield from ((letter, letter, 0), (f"~{letter}", letter, 1))
-        yield from ((sign, letter, 7) for sign in ("symbol", "foreign", "@", "$"))
+        yield from ((sign, letter, 5) for sign in ("symbol", "foreign", "@", "$"))
         yield from ((digit, letter, 7) for digit in "0123456789")
-    yield from ((sign, "", 5) for sign in (*"ٮڡٯ0123456789", "foreign"))
+    yield from ((sign, "", 7) for sign in (*"ٮڡٯ0123456789", "foreign"))
 
 
 def _slips(letters: str, extra: float) -> Iterator[Rule]:

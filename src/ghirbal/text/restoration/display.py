@@ -9,6 +9,7 @@ import numpy as np
 from ghirbal.text.normalizer import Normalize
 from ghirbal.text.packed import as_texts, chunks, pack
 from ghirbal.text.profile import Profile
+from ghirbal.text.restoration.prices import Prices
 from ghirbal.text.restoration.respell import Respell
 from ghirbal.text.restoration.step import Restore
 
@@ -34,7 +35,7 @@ def restore(text: str | Iterable[str], profile: Profile | None = None) -> str | 
 
 def _restore_chunk(texts: list[str], step: Restore) -> list[str]:
     normalised = _NORMALIZE.apply(pack(texts))
-    places, words = step.changes(normalised)
+    places, words = step.changes(normalised, Prices())
     posts = normalised.offsets.searchsorted(places[:, 0], "right") - 1
     changes: dict[int, list[tuple[int, int, str]]] = {}
     within = places[:, :2] - normalised.offsets[posts, np.newaxis]

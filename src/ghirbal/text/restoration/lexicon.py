@@ -6,18 +6,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.text.packed import pack
+from ghirbal.text.packed import encode, pack
+from ghirbal.text.script import DIALECT_LETTERS
 from ghirbal.text.restoration.alphabet import FIRST_LATIN, signs
-from ghirbal.text.restoration.channel import IMPOSSIBLE, NAT
+from ghirbal.text.restoration.prices import IMPOSSIBLE, NAT
 from ghirbal.text.restoration.novelty import PREFIXES, SUFFIXES, fit_trigrams
 from ghirbal.text.restoration.trie import LONGEST_WORD, Costs, Nodes, build_trie, spell
 
 Nats = NDArray[np.float64]
 
-L = dict(VALID=9, INFLECT=400, LEAST=2, VMAX=9)
+RARE, VALID, COMMON = range(3)
+L = dict(VALID=6, COMMON=24, SHORT=600, INFLECT=400, LEAST=2, VMAX=9)
 
 
-def _as_costs(nats: Nats) -> Costs:
+def as_costs(nats: Nats) -> Costs:
     costs: Costs = np.clip((nats * NAT).round(), 1, IMPOSSIBLE - 1).astype(np.uint8)
     return costs
 
@@ -34,23 +36,43 @@ class Lexicon(NamedTuple):
         packed = pack(words)
         latin = (signs()[packed.characters[packed.offsets[:-1]]] >= FIRST_LATIN).astype(int)
         nats = np.log(np.bincount(latin, seen)[latin] / seen)
-        return cls(*build_trie(words, _as_costs(nats), seen >= L["VALID"]), fit_trigrams(packed))
+        dialect = np.add.reduceat(np.isin(packed.characters, encode("".join(DIALECT_LETTERS))), packed.offsets[:-1]) > 0
+        return cls(*build_trie(words, as_costs(nats), _standing(counts, seen, np.diff(packed.offsets), dialect)), fit_trigrams(packed))
+
+    def entries(self) -> tuple[list[str], Nats, Costs]:
+        """The words, with the cost and the standing of each."""
+        ends = np.flatnonzero(self.nodes["cost"] < IMPOSSIBLE)
+        return spell(self.nodes, self.parents, ends).texts(), self.nodes["cost"][ends] / NAT, self.nodes["valid"][ends]
 
     def leaning(self, nats_for: Callable[[list[str]], Nats]) -> "Lexicon":
         """A copy in which some words are likelier, by the nats given, and the likeliest have all their clitic forms.
 
         People disguise the words that matter, so a disguised word is more often one of those than counts suggest.
         """
-        ends = np.flatnonzero(self.nodes["cost"] < IMPOSSIBLE)
-        words, valid = spell(self.nodes, self.parents, ends).texts(), self.nodes["valid"][ends] > 0
-        nats, bonus = self.nodes["cost"][ends] / NAT, nats_for(words)
-        stems = np.flatnonzero(valid & (bonus >= 0.75 * bonus.max()) & (bonus > 0))
+        words, nats, valid = self.entries()
+        bonus = nats_for(words)
+        stems = np.flatnonzero((valid > 0) & (bonus >= 0.75 * bonus.max()) & (bonus > 0))
         forms = _clitic_forms({words[stem]: nats[stem] for stem in stems[np.argsort(nats[stems])][: L["INFLECT"]]})
         for word in forms.keys() & words:
             del forms[word]
         nats = np.append(nats - bonus, np.fromiter(forms.values(), float) - nats_for(list(forms)))
-        valid = np.append(valid, np.zeros(len(forms), bool))
-        return Lexicon(*build_trie([*words, *forms], _as_costs(nats), valid), self.trigrams)
+        valid = np.append(valid, np.zeros(len(forms), np.uint8))
+        return Lexicon(*build_trie([*words, *forms], as_costs(nats), valid), self.trigrams)
+
+
+def _standing(counts: Mapping[str, int], seen: Nats, lengths: NDArray[np.int64], dialect: NDArray[np.bool_]) -> Costs:
+    """Fragments of one or two letters and words with dialect letters occur often by accident, so they need more."""
+    valid = seen >= np.where(dialect | (lengths <= 2), 25 * L["VALID"], L["VALID"])
+    words, rows = list(counts), np.flatnonzero(valid & (lengths > 3))
+    family = seen.copy()
+    for row in rows.tolist():
+        word = words[row]
+        # A noun is no rarer for mostly taking the article, and a vocative written against its noun is no new word.
+        family[row] += counts.get(f"ال{word}", 0)
+        if word.startswith("يا") and len(word) > 4 and counts.get(word[2:], 0) > seen[row]:
+            family[row] = 0
+    common = valid & (family >= np.where(lengths <= 2, L["SHORT"], L["COMMON"]))
+    return valid.astype(np.uint8) + common
 
 
 def _clitic_forms(stems: Mapping[str, float]) -> dict[str, float]:

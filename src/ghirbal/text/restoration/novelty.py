@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ghirbal.jit import inline
 from ghirbal.text.packed import Packed
 from ghirbal.text.restoration.alphabet import LETTER_COUNT, SIGN, Signs, signs
-from ghirbal.text.restoration.channel import IMPOSSIBLE, NAT
+from ghirbal.text.restoration.prices import IMPOSSIBLE, NAT
 from ghirbal.text.restoration.trie import NOWHERE, ROOT, Costs, Nodes, build_trie, child, walk
 
 # With the cost of each in nats.

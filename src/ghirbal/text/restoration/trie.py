@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ghirbal.jit import inline, kernel
 from ghirbal.text.packed import Offsets, Packed, pack
 from ghirbal.text.restoration.alphabet import LETTER_CODES, LETTER_COUNT, Signs, signs
-from ghirbal.text.restoration.channel import IMPOSSIBLE
+from ghirbal.text.restoration.prices import IMPOSSIBLE
 
 # `children` has a bit for each letter that can follow, `cost` is the word's (IMPOSSIBLE if none ends here), `best` is
 # the least cost at or below the node, and a `valid` word is attested well enough never to be read as another.
