@@ -1,11 +1,14 @@
 """`ghirbal vectors`: train word vectors, question them, compare them, and move them between formats."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from ghirbal.cli.options import Json, OutputFolder, Seed, TextColumn, print_json, print_table
+from ghirbal.cli.evaluate import print_tables
+from ghirbal.cli.options import Json, OutputFolder, Seed, TextColumn, pairs, print_json, print_table
+from ghirbal.progress import log
 
 if TYPE_CHECKING:
     from ghirbal.vectors import Vectors
@@ -13,6 +16,13 @@ if TYPE_CHECKING:
 app = Typer(rich_markup_mode=None, no_args_is_help=True, help="Train, question, compare and convert word vectors.")
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A vector set.")]
+Folders = Annotated[list[Path], Argument(metavar="DIR...", help="One vector set, or several to compare.")]
+ReportFolder = Annotated[
+    Path | None, Option("--output", "-o", metavar="DIR", help="Write report.html and report.json.")
+]
+Groups = Annotated[
+    list[str] | None, Option("--group", metavar="KIND=WORD,...", help="Map your own words. Give two kinds or more.")
+]
 
 
 def _number(text: str) -> Any:
@@ -30,7 +40,7 @@ def train(
     epochs: Annotated[int | None, _number("Passes over the corpus.  [default: 10]")] = None,
     sample: Annotated[float | None, _number("Thin out words above this share; 0 keeps all.  [default: 0.001]")] = None,
     negative: Annotated[int | None, _number("Negatives for sgns or cbow.  [default: 5 for sgns]")] = None,
-    rate: Annotated[float | None, _number("The first learning rate.  [default: 0.025]")] = None,
+    rate: Annotated[float | None, _number("The first learning rate.  [default: 0.05; sg 0.025]")] = None,
     profile: Annotated[str, Option(metavar="NAME", help="The cleaning; none only splits at spaces.")] = "arab2vec",
     phrases: Annotated[bool, Option("--phrases", help="Join frequent phrases of two and three words.")] = False,
     paper: Annotated[bool, Option("--paper", help="Train Arab2Vec's nine variants, with its settings.")] = False,
@@ -85,6 +95,55 @@ def similarity(folder: Folder, first: str, second: str, json: Json = False) -> N
         print(f"{cosine:.3f}")
 
 
+@app.command()
+def evaluate(
+    folders: Folders,
+    output: ReportFolder = None,
+    data: Annotated[str | None, Option(metavar="FILE", help="Posts, to see how many of their words are known.")] = None,
+    text: TextColumn = None,
+    words: Annotated[
+        list[str] | None, Option("--word", metavar="WORD", help="List its neighbours. Repeatable.")
+    ] = None,
+    similarity: Annotated[str | None, Option(metavar="FILE", help="Rows of two words and a score.")] = None,
+    analogies: Annotated[str | None, Option(metavar="FILE", help="Lines of four words: a b c d.")] = None,
+    groups: Groups = None,
+    json: Json = False,
+) -> None:
+    """Compare vector sets: coverage, neighbours, word similarity, analogies and maps."""
+    from dataclasses import asdict
+
+    from ghirbal.report import check_report_folder
+    from ghirbal.report import vectors as report
+    from ghirbal.vectors.comparison import Questions, compare_vectors
+
+    if output:
+        check_report_folder(output)
+    findings = compare_vectors(folders, Questions(words, _groups(groups), similarity, analogies, data, text))
+    if output:
+        log.info(f"Wrote {report.write_vectors_report(findings, output)}")
+    if json:
+        print_json({"sets": [asdict(found) for found in findings]})
+    else:
+        print_tables([report.overview(findings), *map(report.neighbour_table, findings)])
+
+
+@app.command()
+def plot(folders: Folders, output: OutputFolder, groups: Groups = None, json: Json = False) -> None:
+    """Map positive against negative words, and named entities by kind, in report.html."""
+    from ghirbal.report import check_report_folder
+    from ghirbal.report import vectors as report
+    from ghirbal.vectors import Vectors
+    from ghirbal.vectors.comparison import Questions
+
+    check_report_folder(output)
+    maps = {str(folder): Questions(groups=_groups(groups)).maps(Vectors.load(folder)) for folder in folders}
+    log.info(f"Wrote {report.write_maps_report(maps, output)}")
+    if json:
+        print_json(report.maps_as_data(maps))
+    else:
+        print_tables([report.clustering(maps)])
+
+
 @app.command("import")
 def import_(
     file: Annotated[Path, Argument(metavar="FILE", help="word2vec text or binary, or a gensim model.")],
@@ -112,6 +171,10 @@ def export(
     from ghirbal.vectors import Vectors, export_vectors
 
     export_vectors(Vectors.load(folder), file)
+
+
+def _groups(options: list[str] | None) -> dict[str, list[str]]:
+    return {kind: re.findall(r"[^,،\s][^,،]*", words) for kind, words in pairs("--group", options).items()}
 
 
 def _print_sets(sets: "dict[Path, Vectors]", json: bool) -> None:

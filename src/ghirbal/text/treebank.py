@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.jit import inline, kernel
+from ghirbal.jit import inline, tight_kernel
 from ghirbal.text.characters import DIGIT, EMOJI, LATIN, LETTER, MARK, SPACE, kinds, lower
 from ghirbal.text.normalizer import builds_emoji, in_handle, link_end, source_spans
 from ghirbal.text.packed import CodePoints, Offsets, Packed, decode, encode, pack
@@ -59,7 +59,7 @@ def _folding(fold: str, into: str) -> CodePoints:
     return table
 
 
-@kernel
+@tight_kernel
 def _drop_marks(
     text: CodePoints, offsets: Offsets, kind: Kinds, folding: CodePoints, plain: CodePoints, sources: Offsets
 ) -> None:
@@ -67,9 +67,9 @@ def _drop_marks(
     for post in range(1, len(offsets)):
         end, last = offsets[post], _BLANK
         for at in range(start, end):
-            character = np.int64(text[at])
+            character = text[at]
             if kind[character] == MARK:
-                after = np.int64(text[at + 1]) if at + 1 < end else _BLANK
+                after = text[at + 1] if at + 1 < end else _BLANK
                 if not builds_emoji(character, last, after, kind):
                     continue
             plain[size], sources[size], last = folding[character], at, character
@@ -77,7 +77,7 @@ def _drop_marks(
         start, offsets[post] = end, size
 
 
-@kernel
+@tight_kernel
 def _split(
     text: CodePoints,
     offsets: Offsets,
@@ -92,7 +92,7 @@ def _split(
     for post in range(1, len(offsets)):
         start, end, first, previous = stop, offsets[post], size, size
         while stop < end:
-            at, token, character = stop, size, np.int64(text[stop])
+            at, token, character = stop, size, text[stop]
             stop += 1
             if kind[character] == SPACE:
                 continue
@@ -105,7 +105,9 @@ def _split(
                 size = _write(mention, 0, len(mention), out, size)
             elif kind[character] == EMOJI or (stop < end and text[stop] in (_EMOJI_STYLE, _KEYCAP)):
                 stop = _emoji_end(text, at, end, kind)
-                size = token if _repeats_token(text, at, stop, out, previous, size) else _write(text, at, stop, out, size)
+                size = (
+                    token if _repeats_token(text, at, stop, out, previous, size) else _write(text, at, stop, out, size)
+                )
             else:
                 stop = _token_end(text, at, end, kind)
                 size = _write_cut(text, at, stop, kind, repeats, out, size)
@@ -117,7 +119,7 @@ def _split(
         offsets[post] = size
 
 
-@kernel
+@tight_kernel
 def _address_end(text: CodePoints, at: int, end: int) -> int:
     # The normaliser looks for links after it has cut www to ww.
     start = at + 1 if lower(text[at]) == _W else at
@@ -125,13 +127,16 @@ def _address_end(text: CodePoints, at: int, end: int) -> int:
     return stop if stop > start else at
 
 
-@kernel
+@tight_kernel
 def _emoji_end(text: CodePoints, at: int, end: int, kind: Kinds) -> int:
     stop = at + 1
-    if stop < end and 0x1F1E6 <= min(text[at], text[stop]) and max(text[at], text[stop]) <= 0x1F1FF:
+    if stop < end and min(text[at], text[stop]) >= 0x1F1E6 and max(text[at], text[stop]) <= 0x1F1FF:
         return stop + 1  # A flag.
     while stop < end and (
-        kind[text[stop]] == MARK or text[stop - 1] == _JOINER or text[stop] == _KEYCAP or 0x1F3FB <= text[stop] <= 0x1F3FF
+        kind[text[stop]] == MARK
+        or text[stop - 1] == _JOINER
+        or text[stop] == _KEYCAP
+        or 0x1F3FB <= text[stop] <= 0x1F3FF
     ):
         stop += 1
     return stop
@@ -167,7 +172,7 @@ def _continues_word(text: CodePoints, at: int, end: int, kind: Kinds) -> bool:
     return bool(before == LATIN and after == LATIN and text[at] in _INSIDE_LATIN_WORDS)
 
 
-@kernel
+@tight_kernel
 def _repeats_token(text: CodePoints, at: int, stop: int, out: CodePoints, previous: int, size: int) -> bool:
     same = size - 1 - previous == stop - at
     for place in range(stop - at):
@@ -175,7 +180,7 @@ def _repeats_token(text: CodePoints, at: int, stop: int, out: CodePoints, previo
     return same
 
 
-@kernel
+@tight_kernel
 def _write(text: CodePoints, at: int, stop: int, out: CodePoints, size: int) -> int:
     for place in range(at, stop):
         out[size + place - at] = text[place]

@@ -54,7 +54,9 @@ def compare_vectors(folders: Sequence[StrPath], questions: Questions) -> list[Fi
             emoji=quality.emoji_count(vectors),
             dim=vectors.dim,
             profile=vectors.profile.name,
-            coverage=quality.coverage(vectors, stream_texts(questions.data, questions.text)) if questions.data else None,
+            coverage=quality.coverage(vectors, stream_texts(questions.data, questions.text))
+            if questions.data
+            else None,
             similarity=quality.word_similarity(vectors, pairs),
             analogies=quality.analogy_accuracy(vectors, analogies),
             neighbours={word: dict(vectors.similar(word, NEIGHBOURS) if word in vectors else ()) for word in probes},

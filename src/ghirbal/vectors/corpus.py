@@ -86,7 +86,9 @@ def frequent(counts: NDArray[np.int64], min_count: int, tally: Tally) -> NDArray
     kept = np.flatnonzero(counts >= min_count)
     if len(kept) >= 2:
         return kept[np.argsort(-counts[kept], kind="stable")]
-    problem = f"A minimum count of {min_count:,} leaves no vocabulary in {tally.posts:,} posts of {tally.tokens:,} words."
+    problem = (
+        f"A minimum count of {min_count:,} leaves no vocabulary in {tally.posts:,} posts of {tally.tokens:,} words."
+    )
     second = int(np.sort(counts)[-2]) if len(counts) > 1 else 0
     remedy = f"Lower --min-count to {second:,} or less, or add text." if second else "Add text."
     if tally.duplicates:

@@ -32,7 +32,9 @@ class Posts:
 
     def cleaned(self, tally: Tally) -> Iterator[Words]:
         with progress("Reading posts", None) as advance:
-            for texts in (chunk for file in self.files for batch in stream_texts(file, self.text) for chunk in chunks(batch)):
+            for texts in (
+                chunk for file in self.files for batch in stream_texts(file, self.text) for chunk in chunks(batch)
+            ):
                 advance(len(texts))
                 if self.arabic_only:
                     filled = [text for text in texts if text.strip()]

@@ -79,7 +79,9 @@ def _side_file(prefix: Path) -> Floats:
     paths = [Path(f"{prefix}.{name}.{suffix}") for suffix in ("npy", "npz") for name in _MATRICES]
     path = next(filter(Path.is_file, paths), None)
     if path is None:
-        raise InputError(f"The vectors are in a side file, {paths[0].name} or {paths[1].name}. Put it in the same folder.")
+        raise InputError(
+            f"The vectors are in a side file, {paths[0].name} or {paths[1].name}. Put it in the same folder."
+        )
     try:
         loaded = np.load(path, mmap_mode="r", allow_pickle=False)
         matrix: Floats = np.asarray(loaded["val"] if path.suffix == ".npz" else loaded)

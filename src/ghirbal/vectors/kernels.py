@@ -1,9 +1,9 @@
 """word2vec's updates, as products of small matrices that stay in the processor's cache.
 
 Every mode does the same thing at each position of a post: it scores inputs against a few output rows, and moves both
-along the gradient of a logistic loss. The outputs are the word's path in the Huffman tree, or the word and its negatives.
-The inputs are the window's words (skip-gram) or their mean (CBOW). The whole window shares the outputs, so they are
-fetched from memory once, and they are taken three at a time, so each line of the input is loaded once for three.
+along the gradient of a logistic loss. The outputs are the word's path in the Huffman tree, or the word and its
+negatives. The inputs are the window's words (skip-gram) or their mean (CBOW). The whole window shares the outputs, so
+they come from memory once; they are taken three at a time, so each line of the input is loaded once for three.
 
 One matrix holds both sides: row `w` is the vector of word `w`, and output rows follow the last word. Threads update it
 without locks.
@@ -14,7 +14,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.vectors.lanes import WIDTH, lane_inline, lane_kernel, load, multiply_add, padded_zeros, prefetch, spread, store, total
+from ghirbal.jit import tight_kernel
+from ghirbal.vectors.lanes import (
+    WIDTH,
+    lane_inline,
+    load,
+    multiply_add,
+    padded_zeros,
+    prefetch,
+    spread,
+    store,
+    total,
+)
 
 Floats = NDArray[np.float32]
 Rows = NDArray[np.int32]
@@ -58,7 +69,7 @@ class Scratch(NamedTuple):
         )
 
 
-@lane_kernel
+@tight_kernel
 def train_block(weights: Floats, links: Rows, block: Block, cbow: bool, scratch: Scratch) -> None:
     words, (context, outputs, labels, steps, hidden), coming = block.words, scratch, 0
     for position in range(len(words) - 1):

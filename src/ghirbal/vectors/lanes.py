@@ -31,17 +31,10 @@ _lanes = _LanesType("Lanes")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
 
 
-# Kernels here allocate nothing, so they keep no reference counts, for which threads would contend.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-
-
-def lane_kernel(function: Function) -> Function:
-    return cast(Function, numba.njit(**_OPTIONS, cache=True, nogil=True)(function))
-
-
 def lane_inline(function: Function) -> Function:
-    """A part of a lane kernel. LLVM inlines it, which compiles faster than Numba's own inlining."""
-    return cast(Function, numba.njit(**_OPTIONS, forceinline=True, no_cpython_wrapper=True)(function))
+    """A part of a tight kernel. LLVM inlines it, which compiles faster than Numba's own inlining."""
+    options: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+    return cast(Function, numba.njit(**options, forceinline=True, error_model="numpy")(function))
 
 
 def cores() -> int:

@@ -35,7 +35,7 @@ class Words(NamedTuple):
         lengths = spans[:, 1] - spans[:, 0] + 1
         ends = np.cumsum(lengths)
         places = np.arange(lengths.sum()) + np.repeat(spans[:, 1] + 1 - ends, lengths)
-        lines = self.characters.take(places, mode="clip")
+        lines: CodePoints = self.characters.take(places, mode="clip")
         lines[ends - 1] = _NEWLINE
         return lines
 

@@ -1,7 +1,7 @@
 """Exact nearest neighbours at a quarter of the memory traffic.
 
-A search is bound by reading the matrix. So it reads an 8-bit copy, whose error is known, and works out true cosines only
-for the rows that could still be among the best.
+A search is bound by reading the matrix. So it reads an 8-bit copy, whose error is known, and works out true cosines
+only for the rows that could still be among the best.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -13,8 +13,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ghirbal.jit import tight_kernel
 from ghirbal.vectors.kernels import Floats
-from ghirbal.vectors.lanes import WIDTH, cores, lane_kernel, load, multiply_add, padded_zeros, prefetch, spread, total
+from ghirbal.vectors.lanes import WIDTH, cores, load, multiply_add, padded_zeros, prefetch, spread, total
 
 _CACHED_ROWS = 512
 _ROWS_A_THREAD = 200_000
@@ -24,8 +25,7 @@ _ROWS_AHEAD = 8
 def unit(vectors: Floats) -> Floats:
     """Scaled to length one; a zero vector stays zero."""
     lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
-    scaled: Floats = vectors / np.where(lengths > 0, lengths, np.float32(1))
-    return scaled
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), np.float32)
 
 
 @dataclass(frozen=True)
@@ -79,10 +79,10 @@ class Sketch:
     def fits(self, matrix: Floats) -> bool:
         rows, columns = matrix.shape
         shapes = (self.codes.shape, self.scales.shape) == ((rows, columns + -columns % WIDTH), (rows,))
-        return shapes and (self.codes.dtype, self.scales.dtype, matrix.dtype) == (np.int8, np.float32, np.float32)
+        return shapes and self.codes.dtype == np.int8 and self.scales.dtype == matrix.dtype == np.float32
 
 
-@lane_kernel
+@tight_kernel
 def _scan(
     codes: NDArray[np.int8], scales: Floats, query: Floats, error: float, bounds: Floats, start: int, end: int
 ) -> None:

@@ -9,6 +9,7 @@ from scipy.stats import spearmanr
 from sklearn.manifold import TSNE
 from sklearn.metrics import silhouette_score
 
+from ghirbal.errors import InputError
 from ghirbal.text.characters import EMOJI, kinds
 from ghirbal.text.packed import chunks, pack
 from ghirbal.vectors.lexicon import split
@@ -18,6 +19,8 @@ from ghirbal.vectors.word_lists import Analogy, Groups, Pair
 
 # As in gensim, an analogy is answered among the commonest words.
 ANALOGY_WORDS = 300_000
+MIN_PAIRS = 10
+MAX_MAPPED_WORDS = 500
 _ANALOGIES_AT_ONCE = 128
 
 
@@ -58,7 +61,7 @@ class WordMap:
 def word_similarity(vectors: Vectors, pairs: Sequence[Pair]) -> Score:
     """Spearman's correlation between cosines and the given scores."""
     known = [(vectors.similarity(a, b), score) for a, b, score in pairs if a in vectors and b in vectors]
-    varied = len(known) > 2 and np.ptp(known, axis=0).all()
+    varied = len(known) >= MIN_PAIRS and np.ptp(known, axis=0).all()
     return Score(float(spearmanr(known).statistic) if varied else None, len(known), len(pairs))
 
 
@@ -96,6 +99,8 @@ def emoji_count(vectors: Vectors) -> int:
 def word_map(vectors: Vectors, groups: Groups) -> WordMap:
     """The known words laid flat by t-SNE, and how well their kinds cluster."""
     asked = [(word, kind) for kind, words in groups.items() for word in words]
+    if len(asked) > MAX_MAPPED_WORDS:
+        raise InputError(f"A map holds up to {MAX_MAPPED_WORDS} words, and {len(asked):,} were given.")
     known = [(word, kind) for word, kind in asked if word in vectors]
     unknown = [word for word, _ in asked if word not in vectors]
     labels = [kind for _, kind in known]
@@ -103,7 +108,9 @@ def word_map(vectors: Vectors, groups: Groups) -> WordMap:
         return WordMap(Score(None, len(known), len(asked)), [], unknown)
     directions = unit(np.stack([vectors[word] for word, _ in known]))
     silhouette = float(silhouette_score(directions, labels, metric="cosine"))
-    layout = TSNE(perplexity=min(12, (len(known) - 1) / 2), metric="cosine", method="exact", init="random", random_state=0)
+    layout = TSNE(
+        perplexity=min(12, (len(known) - 1) / 2), metric="cosine", method="exact", init="random", random_state=0
+    )
     places = layout.fit_transform(directions).tolist()
     points = [Point(word, kind, x, y) for (word, kind), (x, y) in zip(known, places, strict=True)]
     return WordMap(Score(silhouette, len(known), len(asked)), points, unknown)

@@ -8,7 +8,8 @@ from ghirbal.errors import InputError
 from ghirbal.registry import choose
 
 DEFAULT_NEGATIVES = {"cbow": 0, "sg": 0, "sgns": 5}
-PAPER = {"dim": 300, "window": 3, "epochs": 7, "sample": 1e-5, "min_count": 100}
+DEFAULT_RATES = {"cbow": 0.05, "sg": 0.025, "sgns": 0.05}
+PAPER: dict[str, Any] = {"dim": 300, "window": 3, "epochs": 7, "sample": 1e-5, "min_count": 100, "rate": 0.025}
 
 _RANGES = {
     "dim": (1, 4096),
@@ -33,7 +34,7 @@ class Settings:
     epochs: int = 10
     sample: float = 1e-3
     negative: int | None = None
-    rate: float = 0.025
+    rate: float | None = None
     phrases: bool = False
     seed: int = 0
 
@@ -50,6 +51,10 @@ class Settings:
     @property
     def negatives(self) -> int:
         return DEFAULT_NEGATIVES[self.mode] if self.negative is None else self.negative
+
+    @property
+    def first_rate(self) -> float:
+        return DEFAULT_RATES[self.mode] if self.rate is None else self.rate
 
 
 def paper_variants(**changes: Any) -> dict[str, Settings]:

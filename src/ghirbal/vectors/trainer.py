@@ -33,7 +33,9 @@ class Trainer:
         counts = corpus.counts[kept]
         self.words = [corpus.words[word] for word in kept.tolist()]
         self._rows = renumbering(kept, len(corpus.words))
-        self._keep_chances = np.append(keep_chances(counts, settings.sample), np.float32([0, 1]))  # UNKNOWN, END
+        self._keep_chances = np.append(
+            keep_chances(counts, settings.sample), np.array([0, 1], np.float32)
+        )  # UNKNOWN, END
         self._links, self._noise = huffman_links(counts), Noise(counts)
         self._block_size = min(max(len(corpus) // _BLOCKS, _SMALLEST_BLOCK), _LARGEST_BLOCK)
         # Files are often sorted by topic or date; in order, the last topic would have the last word.
@@ -66,7 +68,7 @@ class Trainer:
                 if self.done < self.steps:
                     self._save(checkpoint)
         if not max(self.vectors.max(), -self.vectors.min()) < 1e4:
-            raise InputError(f"Training diverged at a learning rate of {self._settings.rate}. Lower --rate.")
+            raise InputError(f"Training diverged at a learning rate of {self._settings.first_rate}. Lower --rate.")
 
     def _run_until(self, deadline: float, threads: int, advance: Callable[[float], None]) -> None:
         """Every step that was begun is finished before this returns, so `done` says what the weights hold."""
@@ -95,7 +97,7 @@ class Trainer:
         words = self._rows.take(self._corpus.read(int(self._starts[step % len(self._starts)]), self._block_size))
         words = words[random.random(len(words), np.float32) < self._keep_chances.take(words)]
         words = np.pad(words, 1, constant_values=END)
-        first, last = (settings.rate * (1 - (1 - FINAL_RATE_SHARE) * at / self.steps) for at in (step, step + 1))
+        first, last = (settings.first_rate * (1 - (1 - FINAL_RATE_SHARE) * at / self.steps) for at in (step, step + 1))
         block = Block(
             words,
             reaches=random.integers(1, settings.window + 1, len(words), np.int32),

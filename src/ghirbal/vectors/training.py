@@ -6,7 +6,7 @@ import shutil
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -35,7 +35,9 @@ def train_vectors(posts: Posts, folder: StrPath, threads: int | None = None, **s
     return Vectors.load(folder)
 
 
-def train_paper_variants(posts: Posts, folder: StrPath, threads: int | None = None, **changes: Any) -> dict[Path, Vectors]:
+def train_paper_variants(
+    posts: Posts, folder: StrPath, threads: int | None = None, **changes: Any
+) -> dict[Path, Vectors]:
     """Train Arab2Vec's nine models into subfolders, reading the posts once."""
     models = {Path(folder, name): settings for name, settings in paper_variants(**changes).items()}
     with _work_folder(folder) as work:
@@ -59,7 +61,8 @@ def _train_all(posts: Posts, models: Mapping[Path, Settings], threads: int | Non
         trainer = Trainer(corpus, settings)
         log.info(f"Training {len(trainer.words):,} words for {target}.")
         trainer.run(threads, work / f"checkpoint-{run}")
-        origin = {**asdict(settings), "negative": settings.negatives, **asdict(corpus.tally), "run": run}
+        used = replace(settings, negative=settings.negatives, rate=settings.first_rate)
+        origin = {**asdict(used), **asdict(corpus.tally), "run": run}
         Vectors(Vocabulary(trainer.words, posts.profile, settings.phrases), trainer.vectors, origin).save(target)
         finished.touch()
         shutil.rmtree(work / f"checkpoint-{run}", ignore_errors=True)

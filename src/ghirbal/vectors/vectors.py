@@ -110,4 +110,4 @@ def _save_rows(path: Path, matrix: Floats) -> None:
     with path.open("wb") as file:
         np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": matrix.shape})
         for rows in np.array_split(matrix, len(matrix) // 1024 + 1):
-            file.write(np.ascontiguousarray(rows, "<f4"))
+            file.write(np.ascontiguousarray(rows, "<f4").data)

@@ -67,7 +67,9 @@ class Vocabulary:
     def tokenized(self, texts: Packed) -> Packed:
         """Raw texts cleaned, with the known phrases joined."""
         cleaned = self.profile.apply(texts)
-        return pack([" ".join(self._with_phrases(text.split())) for text in cleaned.texts()]) if self.phrases else cleaned
+        return (
+            pack([" ".join(self._with_phrases(text.split())) for text in cleaned.texts()]) if self.phrases else cleaned
+        )
 
     def encode(self, texts: Packed) -> tuple[NDArray[np.int32], Offsets]:
         """The rows of the known tokens in some raw texts, and where each text's rows start."""

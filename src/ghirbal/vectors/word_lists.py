@@ -54,7 +54,9 @@ def analogies(file: StrPath | None = None) -> list[Analogy]:
         rows = [tuple(line.replace(",", " ").split()) for line in _limited(file, lines)]
     for number, row in enumerate(rows, 1):
         if len(row) not in (0, 4) and not row[0].startswith(":"):
-            raise InputError(f"Line {number:,} of {file} has {len(row)} words. An analogy has four; join a phrase by _.")
+            raise InputError(
+                f"Line {number:,} of {file} has {len(row)} words. An analogy has four; join a phrase by _."
+            )
     return [row for row in rows if row and not row[0].startswith(":")]
 
 
