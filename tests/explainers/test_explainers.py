@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import ghirbal
 from ghirbal.explainers import Drivers, Explainer, designs, explain_many
 from ghirbal.explainers.words import Masker
+from ghirbal.models import create
 from ghirbal.text import get_profile, tokenize
 
 MASKING = ["shap", "lime", "occlusion"]
@@ -55,7 +56,7 @@ def package_shapley(model, words):
     return explainer.shap_values(np.ones(len(words)), nsamples=2 ** len(words), l1_reg=False, silent=True)
 
 
-@pytest.mark.parametrize("method", MASKING)
+@pytest.mark.parametrize("method", [*MASKING, "saliency"])
 @pytest.mark.parametrize("text", ODD)
 def test_odd_posts_are_explained_on_whole_words(defended, method, text):
     found = ghirbal.explain(defended, text, method)
@@ -171,6 +172,15 @@ def test_a_disguised_word_gets_its_weight_where_it_stands(defended, disguise):
     found, plain = (ghirbal.explain(defended, f"انت {word} جدا") for word in (disguise, "غبي"))
     assert found.words == ["انت", disguise, "جدا"]
     assert found.weights == pytest.approx(plain.weights) and found.top(1)[0][0] == disguise
+
+
+def test_linear_saliency_adds_up_to_the_change_in_log_odds(sample_parts):
+    labels = [label == sample_parts[0].labels[0] for label in sample_parts[0].labels]
+    model = create("linear", defended=False).fit(sample_parts[0].texts, labels)
+    found = ghirbal.explain(model, "انت غبي يا اخي يا غبي", "saliency")
+    odds = [np.log(share / (1 - share)) for share in (found.score, found.base)]
+    assert found.weights.sum() == pytest.approx(odds[0] - odds[1], abs=1e-4)
+    assert found.top(1)[0][0] == "غبي"
 
 
 def test_gradients_and_attention_land_on_the_raw_words():

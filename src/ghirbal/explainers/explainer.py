@@ -9,9 +9,9 @@ import numpy as np
 
 from ghirbal.errors import InputError
 from ghirbal.explainers.explanation import Explanation
-from ghirbal.explainers.internals import INTERNALS, weigh_inside
+from ghirbal.explainers.internals import INTERNALS, probe_of, weigh_inside
 from ghirbal.explainers.masking import MASKINGS, Weighed, Weighing
-from ghirbal.explainers.words import find_words, spans_of
+from ghirbal.explainers.words import find_words, reading_of, spans_of
 from ghirbal.models import Model, Scorer, load
 from ghirbal.text import Token
 from ghirbal.text.packed import as_texts
@@ -37,7 +37,7 @@ def explain_many(
 
 
 def methods_of(model: Model) -> list[str]:
-    return [*MASKINGS, *(name for name, method in INTERNALS.items() if callable(getattr(model, method, None)))]
+    return [*MASKINGS, *(name for name in INTERNALS if probe_of(model, name))]
 
 
 class Explainer:
@@ -73,7 +73,7 @@ class Explainer:
             yield from map(self._explanation, batch, words, found)
 
     def _words(self, text: str) -> list[Token]:
-        words = find_words(text, self.model.profile_)
+        words = find_words(text, reading_of(self.model))
         if len(words) > MAX_WORDS:
             raise InputError(f"A post has {len(words):,} words; explaining takes up to {MAX_WORDS:,}. Split it up.")
         return words

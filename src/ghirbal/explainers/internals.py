@@ -1,12 +1,16 @@
 """Word weights from inside a model: its gradients and its attention."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ghirbal.explainers import linear
 from ghirbal.explainers.masking import Weighed, Weighing, without_words
-from ghirbal.explainers.words import Masker, Span, spans_of, spread
+from ghirbal.explainers.words import Masker, Span, reading_of, spans_of, spread
+from ghirbal.models import Model
+from ghirbal.models.linear import Linear
 from ghirbal.models.policy import Scores
 from ghirbal.text import Token
 from ghirbal.text.steps import Aligned
@@ -15,15 +19,22 @@ from ghirbal.text.steps import Aligned
 INTERNALS = {"saliency": "gradient_weights", "attention": "attention_weights"}
 
 
-def weigh_inside(model: Any, method: str, text: str, words: Sequence[Token]) -> Weighing:
+def probe_of(model: Model, method: str) -> Any:
+    """The function that gives this method's weights; None if the model has none."""
+    if method == "saliency" and type(model) is Linear:
+        return partial(linear.gradient_weights, model)
+    return getattr(model, INTERNALS[method], None)
+
+
+def weigh_inside(model: Model, method: str, text: str, words: Sequence[Token]) -> Weighing:
     if not words:
         return (yield from without_words(text))
     scores, bases = yield [text, *Masker(text, words)(np.zeros((1, len(words)), bool))]
-    aligned = model.profile_.align(text)
+    aligned, probe = reading_of(model).align(text), probe_of(model, method)
     if method == "attention":
-        rows = [_by_word(words, aligned, *model.attention_weights(aligned.text))] * len(scores)
+        rows = [_by_word(words, aligned, *probe(aligned.text))] * len(scores)
     else:
-        rows = [_by_word(words, aligned, *model.gradient_weights(aligned.text, at)) for at in range(len(scores))]
+        rows = [_by_word(words, aligned, *probe(aligned.text, at)) for at in range(len(scores))]
     return Weighed(scores, bases, np.stack(rows))
 
 

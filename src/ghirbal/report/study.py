@@ -108,7 +108,7 @@ def _density_plot(values: Mapping[str, Scores], x: str, y: str) -> Plot:
 
 
 def _bells(values: Scores) -> tuple[Scores, Scores]:
-    """A grid, and a Gaussian on it for each value, as wide as Scott's rule says. Unlike SciPy's, it takes a constant."""
+    """A grid, and a Gaussian on it for each value, as wide as Scott's rule. Unlike SciPy's, it takes a constant."""
     width = (values.std() or 0.1) * len(values) ** (-1 / 6)
     highest = values.max() + width
     grid = np.linspace(max(0, values.min() - width), highest if values.max() >= 1 else min(1, highest), _GRID)
