@@ -10,6 +10,7 @@ from sklearn.svm import SVC
 import ghirbal
 from ghirbal.errors import InputError
 from ghirbal.models import create
+from ghirbal.models.linear import per_class
 
 SETTINGS = {
     "vectors-logistic": {},
@@ -64,7 +65,8 @@ def test_plain_arrays_score_as_scikit_learn_does(name, kind, classes, monkeypatc
     if kind is AdaBoostClassifier:
         assert ours.argmax(axis=1).tolist() == fitted[0].predict(new).tolist()
     else:
-        assert ours == pytest.approx(np.column_stack([one.decision_function(new) for one in fitted]), abs=1e-5)
+        theirs = np.column_stack([one.decision_function(new) for one in fitted])
+        assert per_class(ours) == pytest.approx(per_class(theirs), abs=1e-5)
 
 
 def test_the_defence_and_the_vectors_agree_on_spelling(folder, half_the_words):

@@ -19,6 +19,7 @@ from ghirbal.text.restoration.step import Restore
 from ghirbal.text.restoration.wary import Wary
 
 if TYPE_CHECKING:
+    from ghirbal.models.pooled_blend import Blend, Blender
     from ghirbal.models.training import HeldOut, Training
 
 _FILE = "linear.safetensors"
@@ -36,6 +37,9 @@ class Linear(Model):
     word_weight: float = 0.5
     # With harmful classes, score an uncommon Arabic word as the most harmful word that it could be a disguise of.
     wary: bool = True
+    # The folder of a vector set, and how much a logistic model on its pooled vectors counts beside the n-grams.
+    vectors: str | None = None
+    vector_weight: float = 0.1
 
     def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> "Training":
         training = super().resume(texts, targets, corpus)
@@ -50,12 +54,20 @@ class Linear(Model):
         self.tfidf_ = Tfidf.fit(prepared, squeeze=self.defended)
         features, evidence = self.tfidf_.matrix(prepared), self._word_evidence(prepared)
         splits = [training.split(part, _PARTS) for part in range(_PARTS)]
-        logits = []
+        logits, blender = [], self._blender(training, prepared)
         for train, held in [*splits, (np.arange(len(prepared)), np.arange(0))]:
             self.weights_, self.intercept_ = self._solve(features, training, train)
-            self.wary_ = evidence.wary(_USUAL_SCALE * _per_class(self.weights_)) if evidence else None
+            self.wary_ = evidence.wary(_USUAL_SCALE * per_class(self.weights_)) if evidence else None
+            self.blend_: Blend | None = blender.fit(train) if blender else None
             logits.append(self._logits(pack([prepared[row] for row in held])))
         return HeldOut(np.concatenate([held for _, held in splits]), np.concatenate(logits))
+
+    def _blender(self, training: "Training", prepared: list[str]) -> "Blender | None":
+        if self.vectors is None:
+            return None
+        from ghirbal.models.pooled_blend import Blender
+
+        return Blender(self, training, prepared)
 
     def _word_evidence(self, prepared: list[str]) -> WordEvidence | None:
         restore = self.profile_.find(Restore)
@@ -73,20 +85,27 @@ class Linear(Model):
 
     def _logits(self, prepared: Packed) -> Scores:
         read = self.wary_.apply(prepared) if self.wary_ else prepared
-        return _per_class(self.tfidf_.times(read, self.weights_) + self.intercept_)
+        margins = per_class(self.tfidf_.times(read, self.weights_) + self.intercept_)
+        return margins + self.blend_.scores(read) if self.blend_ else margins
 
     def _save(self, folder: Path) -> dict[str, Any]:
         arrays = {"hashes": self.tfidf_.vocabulary.hashes, "idf": self.tfidf_.signed_idf}
         save_file(arrays | {"weights": self.weights_, "intercept": self.intercept_}, folder / _FILE)
-        return {"squeeze": self.tfidf_.squeeze, "wary": self.wary_.save(folder) if self.wary_ else None}
+        state = {"squeeze": self.tfidf_.squeeze, "wary": self.wary_.save(folder) if self.wary_ else None}
+        return state | {"blend": self.blend_.save(folder) if self.blend_ else None}
 
     def _load(self, folder: Path, state: dict[str, Any]) -> None:
         arrays = load_file(folder / _FILE)
         self.tfidf_ = Tfidf(Vocabulary.of(arrays["hashes"]), arrays["idf"], state["squeeze"])
         self.weights_, self.intercept_ = arrays["weights"], arrays["intercept"]
         self.wary_ = Wary.load(folder, state["wary"]) if state.get("wary") else None
+        self.blend_ = None
+        if state.get("blend"):
+            from ghirbal.models.pooled_blend import Blend
+
+            self.blend_ = Blend.load(folder, state["blend"])
 
 
-def _per_class(margins: Scores) -> Scores:
+def per_class(margins: Scores) -> Scores:
     """Two classes share one margin."""
     return np.hstack([-margins, margins]) / 2 if margins.shape[1] == 1 else margins

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
 from ghirbal.models.base import Model
+from ghirbal.models.linear import per_class
 from ghirbal.models.policy import Scores, Targets
+from ghirbal.models.pooled_blend import LOGISTIC_COST, fit_logistic, logistic_scores
 from ghirbal.models.pooled_trees import Arrays, forest_arrays, forest_scores
 from ghirbal.models.pooled_words import WordTable
 from ghirbal.text.packed import Packed
@@ -42,7 +44,7 @@ class Pooled(Model):
     def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
         from ghirbal.models.training import HeldOut
 
-        self.table_ = WordTable.for_model(self)
+        self.table_ = WordTable.for_model(self, getattr(self, "table_", None))
         features = self.table_.features(prepared)
 
         def fitted(rows: NDArray[np.int64]) -> Arrays:
@@ -70,17 +72,13 @@ class Pooled(Model):
 @dataclass(eq=False, kw_only=True)
 class PooledLogistic(Pooled):
     kind = "vectors-logistic"
-    cost: float = 3.0
+    cost: float = LOGISTIC_COST
 
     def _fit(self, features: Floats, targets: Targets, weights: Scores) -> Arrays:
-        from sklearn.linear_model import LogisticRegression
-
-        fitted = LogisticRegression(C=self.cost, max_iter=1000).fit(features.astype(np.float64), targets, weights)
-        return {"weights": fitted.coef_.T, "intercept": fitted.intercept_}
+        return {"coefficients": fit_logistic(features, targets, weights, len(self.classes_), self.cost)}
 
     def _scores(self, arrays: Arrays, features: Floats) -> Scores:
-        scores: Scores = features.astype(np.float64) @ arrays["weights"] + arrays["intercept"]
-        return scores
+        return logistic_scores(arrays["coefficients"], features)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -166,7 +164,3 @@ class PooledBoosting(PooledTrees):
         # Each stage has one tree for each column of scores.
         trees, steps = [tree.tree_ for tree in stages.flat], self.rate * np.eye(stages.shape[1])
         return forest_arrays(trees, [tree.value[:, 0] * steps[at % len(steps)] for at, tree in enumerate(trees)])
-
-
-def per_class(margins: Scores) -> Scores:
-    return np.hstack([-margins, margins]) / 2 if margins.shape[1] == 1 else margins

@@ -53,13 +53,12 @@ class WordTable:
         return cls(Vocabulary(list(rows), profile, vectors.vocabulary.phrases), halves, source)
 
     @classmethod
-    def for_model(cls, model: Any) -> "WordTable":
+    def for_model(cls, model: Any, held: "WordTable | None") -> "WordTable":
         """The table that the model already holds, so that hardening needs no folder; or else its `vectors`."""
         source: StrPath | None = model.vectors
         if source is None:
             raise InputError(f"The {model.kind} model needs --vectors DIR. Make them with: ghirbal vectors train")
         model.vectors = source = str(source)
-        held: WordTable | None = getattr(model, "table_", None)
         return held if held and held.source == source else cls.of(Vectors.load(source), source)
 
     @cached_property

@@ -62,7 +62,7 @@ class VectorLSTM(Model):
 
         if min(self.epochs, self.hidden) < 1 or self.batch_size < 2:
             raise InputError("The LSTM needs epochs and hidden of at least 1, and a batch_size of at least 2.")
-        self.table_ = WordTable.for_model(self)
+        self.table_ = WordTable.for_model(self, getattr(self, "table_", None))
         posts = [post[:MAX_TRAINING_WORDS] for chunk in chunks(prepared) for post in self._posts(pack(chunk))]
         train, held = training.split()
         judged, shares = training.balanced(held, "weights", self.seed)
