@@ -14,13 +14,16 @@ if TYPE_CHECKING:
     from ghirbal.hardening import harden, train
     from ghirbal.models import load
     from ghirbal.pipeline import run
+    from ghirbal.studies import ablate, compare, tune
     from ghirbal.text import normalize, restore, tokenize
     from ghirbal.text.morphology.segmenter import segment
 
 __all__ = [
     "Dataset",
     "InputError",
+    "ablate",
     "audit",
+    "compare",
     "evaluate",
     "explain",
     "harden",
@@ -32,6 +35,7 @@ __all__ = [
     "segment",
     "tokenize",
     "train",
+    "tune",
 ]
 
 # Imported on first use, so that `ghirbal --help` does not wait for NumPy.
@@ -44,6 +48,7 @@ _HOMES = {
     "hardening": ("harden", "train"),
     "models": ("load",),
     "pipeline": ("run",),
+    "studies": ("ablate", "compare", "tune"),
     "text": ("normalize", "restore", "tokenize"),
     "text.morphology.segmenter": ("segment",),
 }

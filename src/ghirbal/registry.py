@@ -9,6 +9,7 @@ from ghirbal.errors import InputError
 Choice = TypeVar("Choice")
 
 EXTRA_OF_PACKAGE = dict.fromkeys(("accelerate", "ctranslate2", "tokenizers", "torch", "transformers"), "neural")
+EXTRA_OF_PACKAGE["optuna"] = "tune"
 
 
 def choose(what: str, name: str, choices: Mapping[str, Choice]) -> Choice:

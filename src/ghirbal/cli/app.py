@@ -15,7 +15,22 @@ from ghirbal.errors import InputError
 from ghirbal.progress import log
 
 # Each is the function of that name in the module of that name.
-COMMANDS = ("run", "train", "predict", "evaluate", "explain", "audit", "study", "harden", "clean", "pretrain", "export")
+COMMANDS = (
+    "run",
+    "train",
+    "predict",
+    "evaluate",
+    "explain",
+    "audit",
+    "study",
+    "harden",
+    "clean",
+    "pretrain",
+    "export",
+    "compare",
+    "tune",
+    "ablate",
+)
 
 app = typer.Typer(rich_markup_mode=None, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in COMMANDS:

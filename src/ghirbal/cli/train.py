@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 ModelFolder = Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The folder to save the model in.")]
 ModelName = Annotated[
-    str, Option("--model", metavar="NAME", help="linear, transformer, ebert, or vectors-logistic and its like.")
+    str, Option("--model", metavar="NAME", help="linear, transformer, cnn-bilstm, radar, ensemble, and others.")
 ]
 Encoder = Annotated[str | None, Option(metavar="NAME", help="For a transformer: a preset, a hub name or a folder.")]
 VectorsFolder = Annotated[str | None, Option("--vectors", metavar="DIR", help="Word vectors to use as features.")]
@@ -30,6 +30,10 @@ ReviewBudget = Annotated[
 ]
 Rounds = Annotated[int | None, Option(min=0, metavar="N", help="Rounds of adversarial training.")]
 Corpus = Annotated[Path | None, Option(metavar="FILE", help="Unlabelled posts whose words join the lexicon.")]
+Drop = Annotated[
+    list[str] | None,
+    Option("--drop", metavar="FILTER", help="Leave out training posts: not-arabic, duplicate or short. Repeatable."),
+]
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any other setting of the model. Repeatable.")
 ]
@@ -84,17 +88,20 @@ def train(
     review_budget: ReviewBudget = None,
     rounds: Rounds = None,
     corpus: Corpus = None,
+    drop: Drop = None,
     extra: Settings = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
     """Train one model, defended against disguised text."""
     from ghirbal import hardening, read
+    from ghirbal.data.filters import drop_posts
     from ghirbal.models import MODEL_FOLDER
 
     MODEL_FOLDER.check_target(output)
     settings = model_settings(extra, defended=not undefended, rounds=rounds, corpus=corpus, seed=seed)
     settings |= model_settings(None, harmful=harmful, encoder=encoder, vectors=vectors, balance=balance)
     settings |= model_settings(None, false_positive_budget=false_positive_budget, review_budget=review_budget)
+    posts = drop_posts(read(data, text, label), drop or ())
     with checkpoints_beside(output, model) as checkpoints:
-        save_and_describe(hardening.train(read(data, text, label), model, **checkpoints | settings), output, as_json)
+        save_and_describe(hardening.train(posts, model, **checkpoints | settings), output, as_json)

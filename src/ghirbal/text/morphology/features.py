@@ -9,12 +9,13 @@ from ghirbal.text.morphology.letters import FOLDED, POWERS, Integers, Letters, h
 
 # Saved weights name facts by their place here, so new ones go at the end. `head` is the word without its suffixes,
 # `tail` the word without its prefixes, and a fact that starts with `n_` is a frequency level.
-FACTS = """
+_NAMES = """
 one prefix inner_prefix outer_prefix has_prefix suffix inner_suffix outer_suffix has_suffix
 length first first_two last last_two ending stem head tail shape
 n_word n_stem n_head n_tail n_article_tail n_other_person n_before n_after attested
 n_article n_and n_to n_he n_present n_article_feminine n_her n_his n_plural n_she n_they n_adjective
-""".split()
+"""
+FACTS = _NAMES.split()
 _PROBED = FACTS.index("n_article")
 
 # Forms in which a real stem is likely to have been seen: what goes before it, and after it.

@@ -1,0 +1,52 @@
+"""`ghirbal ablate`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ghirbal.cli import options, train
+from ghirbal.cli.evaluate import print_tables
+from ghirbal.progress import log
+
+StudyFolder = Annotated[
+    Path | None,
+    Option("--output", "-o", metavar="DIR", help="Write report.html and report.json, and keep the work to resume it."),
+]
+Only = Annotated[list[str] | None, Option(metavar="VARIANT", help="Run this variant, such as no-stemming. Repeatable.")]
+
+
+def ablate(
+    data: options.DataArgument,
+    output: StudyFolder = None,
+    model: Annotated[str, Option(metavar="NAME", help="radar, cnn-bilstm, cnn, lstm or bilstm.")] = "radar",
+    test: Annotated[Path | None, Option(metavar="FILE", help="Test posts. [default: a fifth of DATA]")] = None,
+    only: Only = None,
+    encoder: train.Encoder = None,
+    vectors: train.VectorsFolder = None,
+    extra: train.Settings = None,
+    drop: train.Drop = None,
+    text: options.TextColumn = None,
+    label: options.LabelColumn = None,
+    harmful: options.Harmful = None,
+    seed: options.Seed = 0,
+    json: options.Json = False,
+) -> None:
+    """Measure what each part of RADAR# adds."""
+    from ghirbal import read, studies
+    from ghirbal.report import ablation as report
+    from ghirbal.report import check_report_folder
+
+    if output:
+        check_report_folder(output, "ablation")
+    settings = train.model_settings(extra, encoder=encoder, vectors=vectors, harmful=harmful, seed=seed)
+    settings |= {"test": test and read(test, text, label), "only": only or (), "drop": drop or (), "folder": output}
+    result = studies.ablate(read(data, text, label), model, **settings)
+    if output:
+        log.info(f"Wrote {report.write_ablation_report(result, output)}")
+    if json:
+        options.print_json(result.to_dict())
+    else:
+        verdict = report.ablation_verdict(result)
+        print(verdict.headline, *verdict.sentences, sep="\n")
+        print_tables([report.ablation_table(result)])

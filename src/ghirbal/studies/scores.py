@@ -1,0 +1,43 @@
+"""Macro-F1, and how sure a difference in it is when two models label the same posts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ghirbal.evaluation.metrics import RESAMPLES, interval_of
+from ghirbal.evaluation.rates import Interval
+from ghirbal.models.policy import Scores, Targets
+
+
+@dataclass(frozen=True)
+class Difference:
+    """In macro-F1, from -1 to 1. The interval comes from resampling posts, the same ones for both models."""
+
+    value: float
+    interval: Interval
+
+    @property
+    def is_clear(self) -> bool:
+        return not self.interval[0] <= 0 <= self.interval[1]
+
+
+def macro_f1(targets: Targets, chosen: Targets) -> float:
+    return float(_macro_f1(np.ones((1, len(targets))), targets, chosen)[0])
+
+
+def difference(labels: ArrayLike, before: ArrayLike, after: ArrayLike, seed: int) -> Difference:
+    numbered = np.unique(np.stack([labels, before, after]), return_inverse=True)[1].reshape(3, -1)
+    (true, first, second), counts = np.unique(numbered, axis=1, return_counts=True)
+    draws = np.vstack([counts, np.random.default_rng(seed).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)])
+    gains = _macro_f1(draws, true, second) - _macro_f1(draws, true, first)
+    return Difference(float(gains[0]), interval_of(gains) or (0.0, 0.0))
+
+
+def _macro_f1(counts: Scores, true: Targets, chosen: Targets) -> Scores:
+    """For each row of counts, which says how often each pair of a true and a chosen class occurs."""
+    classes = np.union1d(true, chosen)
+    is_true, is_chosen = true[:, None] == classes, chosen[:, None] == classes
+    sizes = counts @ (is_true.astype(float) + is_chosen)
+    scores: Scores = (2 * counts @ (is_true & is_chosen) / np.maximum(sizes, 1)).sum(axis=1) / (sizes > 0).sum(axis=1)
+    return scores

@@ -1,0 +1,87 @@
+"""Optuna's Bayesian search over cross-validated models."""
+
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import optuna
+from optuna.trial import TrialState
+
+from ghirbal.errors import InputError
+from ghirbal.progress import log
+from ghirbal.studies.bench import Bench
+from ghirbal.studies.scores import macro_f1
+from ghirbal.studies.space import Space
+
+_RANDOM_TRIALS, _UNPRUNED_TRIALS = 8, 4
+# If this many trials fail before any ends well, the fault is not in the values tried.
+_HOPELESS_FAILURES = 5
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`state` is complete, pruned or failed. `scores` has the macro-F1 of each fold that was run."""
+
+    settings: dict[str, Any]
+    state: str
+    scores: list[float]
+    # The mean less the penalty times the standard deviation, for a complete trial.
+    objective: float | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Folds:
+    benches: list[Bench]
+    model: str
+    fixed: Mapping[str, Any]
+    penalty: float
+
+    def run(self, settings: dict[str, Any], deadline: float, watched: optuna.Trial | None = None) -> Trial | None:
+        """None if time ran out. Folds that were done earlier take no time."""
+        scores: list[float] = []
+        whole = {**self.fixed, **settings}
+        for bench in self.benches:
+            if time.monotonic() > deadline and not bench.is_done(self.model, whole):
+                return None
+            try:
+                scores.append(macro_f1(bench.targets, bench.chosen(self.model, whole)))
+            except (InputError, ValueError, TypeError) as error:
+                return Trial(settings, "failed", scores, error=str(error))
+            if watched and len(scores) < len(self.benches):
+                watched.report(float(np.mean(scores)), len(scores))
+                if watched.should_prune():
+                    return Trial(settings, "pruned", scores)
+        return Trial(settings, "complete", scores, float(np.mean(scores) - self.penalty * np.std(scores)))
+
+
+def search(folds: Folds, space: Space, trials: int, deadline: float, seed: int) -> Iterator[Trial]:
+    """The same seed and scores give the same trials, so a search resumes by running again over stored scores."""
+    study, any_complete = _study(seed), False
+    for number in range(1, trials + 1):
+        asked = study.ask()
+        settings = {name: dimension.suggest(asked, name) for name, dimension in space.items()}
+        # Whatever the budget, one trial finishes.
+        trial = folds.run(settings, deadline if any_complete else np.inf, asked)
+        if trial is None:
+            return
+        # Told as pruned, a failure steers the search away from its values.
+        study.tell(asked, trial.objective, TrialState.PRUNED if trial.objective is None else TrialState.COMPLETE)
+        any_complete |= trial.state == "complete"
+        if not any_complete and number == min(trials, _HOPELESS_FAILURES):
+            raise InputError(f"Every trial so far has failed. The last one said: {trial.error}")
+        outcome = trial.error or f"macro-F1 {np.mean(trial.scores):.3f}"
+        log.info(f"Trial {number} of {trials}, {trial.state}: {outcome}")
+        yield trial
+
+
+def _study(seed: int) -> optuna.Study:
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    return optuna.create_study(
+        direction="maximize",
+        sampler=optuna.samplers.TPESampler(n_startup_trials=_RANDOM_TRIALS, seed=seed),
+        # One fold is too noisy to judge by.
+        pruner=optuna.pruners.MedianPruner(n_startup_trials=_UNPRUNED_TRIALS, n_warmup_steps=2),
+    )
