@@ -28,7 +28,7 @@ def run() -> Iterator[Figure]:
         train_both(folder)
         for table in ("covid", "astd"):
             yield from paper_table(folder, table)
-        train_vectors(Posts(FILES, get_profile("arab2vec")), folder / "defaults")
+        train_vectors(Posts(FILES), folder / "defaults")
         yield from linear_with_vectors(folder / "defaults")
 
 

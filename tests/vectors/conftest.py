@@ -34,7 +34,7 @@ def corpus(labelled, tmp_path_factory):
 @pytest.fixture(scope="session")
 def folder(corpus):
     target = corpus.with_name("vectors")
-    train_vectors(Posts([corpus], get_profile("arab2vec")), target, threads=1, dim=20, sample=0, epochs=2)
+    train_vectors(Posts([corpus]), target, threads=1, dim=20, sample=0, epochs=2)
     return target
 
 

@@ -5,7 +5,6 @@ import signal
 import numpy as np
 import pytest
 
-from ghirbal.text import get_profile
 from ghirbal.vectors import Posts, Vectors, train_vectors, trainer, training
 
 SMALL = {"dim": 16, "sample": 0, "epochs": 3}
@@ -13,7 +12,7 @@ SMALL = {"dim": 16, "sample": 0, "epochs": 3}
 
 @pytest.fixture
 def posts(corpus):
-    return Posts([corpus], get_profile("arab2vec"))
+    return Posts([corpus])
 
 
 @pytest.mark.parametrize(
@@ -96,3 +95,10 @@ def test_a_folder_of_the_users_is_not_replaced(cli, corpus, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     assert cli("vectors", "train", corpus, "-o", tmp_path).code == 2
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_half_emoji_of_cut_off_tweets_stay_distinct_words(cli, tmp_path):
+    (tmp_path / "posts.jsonl").write_text('{"text": "a ? \\ud83d \\ud83c"}\n{"text": "a b"}')
+    assert cli("vectors", "train", tmp_path / "posts.jsonl", "--min-count", 1, "-o", tmp_path / "set").code == 0
+    assert len(Vectors.load(tmp_path / "set").similar("a")) == 4
+    assert cli("vectors", "export", tmp_path / "set", tmp_path / "set.vec").code == 0

@@ -1,19 +1,22 @@
 """From files of posts to an encoded corpus. Memory follows the number of distinct words."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import compress
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ghirbal.data import stream_texts
+from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 from ghirbal.progress import progress
 from ghirbal.text import Profile
 from ghirbal.text.characters import ARABIC, LETTER, SPACE, kinds
 from ghirbal.text.packed import chunks, decode, pack
+from ghirbal.text.vector_profiles import arab2vec
 from ghirbal.vectors.corpus import TOKENS, Corpus, Tally, count_words, frequent, renumbering, whole_posts, write_tokens
 from ghirbal.vectors.kernels import END, Rows
 from ghirbal.vectors.lexicon import Lexicon, Words, split
@@ -25,10 +28,14 @@ class Posts:
     """Which posts to train on, and how to clean them."""
 
     files: Sequence[StrPath]
-    profile: Profile
+    profile: Profile = field(default_factory=arab2vec)
     text: str | int | None = None
     keep_duplicates: bool = False
     arabic_only: bool = False
+
+    def __post_init__(self) -> None:
+        if isinstance(self.files, str | PathLike):
+            raise InputError("Expected a list of files and got one path. Put it in a list: [path].")
 
     def cleaned(self, tally: Tally) -> Iterator[Words]:
         with progress("Reading posts", None) as advance:
@@ -56,7 +63,10 @@ def mostly_arabic(texts: Sequence[str]) -> NDArray[np.bool_]:
 def encode_corpus(posts: Posts, min_count: int, folder: Path) -> Corpus:
     tally, lexicon, hashes = Tally(), Lexicon(), Spill(folder)
     every_token, every_word = folder / "every-token", folder / "every-word"
-    with every_token.open("wb") as token_file, every_word.open("w", encoding="utf-8", errors="replace") as word_file:
+    with (
+        every_token.open("wb") as token_file,
+        every_word.open("w", encoding="utf-8", errors="surrogatepass") as word_file,
+    ):
         for words in posts.cleaned(tally):
             numbers, new = lexicon.add(words.hashes)
             word_file.write(decode(words.lines(new)))
@@ -100,6 +110,6 @@ def _without(duplicates: NDArray[np.uint8], parts: Iterable[Rows]) -> Iterator[R
 def _chosen_lines(path: Path, chosen: NDArray[np.int64], lines: int) -> list[str]:
     wanted = np.zeros(lines, bool)
     wanted[chosen] = True
-    with path.open(encoding="utf-8") as file:
+    with path.open(encoding="utf-8", errors="surrogatepass") as file:
         in_file_order = [line[:-1] for line in compress(file, wanted.tobytes())]
     return [in_file_order[place] for place in (np.cumsum(wanted)[chosen] - 1).tolist()]

@@ -63,7 +63,7 @@ def _distinct(words: list[str], matrix: Floats) -> tuple[list[str], Floats]:
     rows: dict[str, int] = {}
     for row, word in enumerate(words):
         # Ghirbal takes the blank Braille pattern for a space, and Python does not.
-        rows.setdefault(JOINER.join(word.replace("\u2800", " ").split()).encode("utf-8", "replace").decode(), row)
+        rows.setdefault(JOINER.join(word.replace("\u2800", " ").split()), row)
     rows.pop("", None)
     if len(rows) == len(words):
         return list(rows), matrix

@@ -19,11 +19,11 @@ LONGEST_PHRASE = 3
 
 
 def write_words(folder: Path, words: Sequence[str]) -> None:
-    (folder / "words.txt").write_bytes("\n".join(words).encode("utf-8", "replace"))
+    (folder / "words.txt").write_bytes("\n".join(words).encode("utf-8", "surrogatepass"))
 
 
 def read_words(folder: Path) -> list[str]:
-    return (folder / "words.txt").read_bytes().decode("utf-8", "replace").split("\n")
+    return (folder / "words.txt").read_bytes().decode("utf-8", "surrogatepass").split("\n")
 
 
 @dataclass(frozen=True, repr=False)

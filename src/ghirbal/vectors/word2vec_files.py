@@ -31,7 +31,7 @@ def export_vectors(vectors: Vectors, file: StrPath) -> None:
         out.write(f"{len(vectors)} {vectors.dim}\n".encode())
         for word, row in zip(track(vectors.words, "Writing"), vectors.matrix, strict=True):
             values = row.astype("<f4").tobytes() if binary else (numbers % tuple(row.tolist())).encode()
-            out.write(b"%s %s\n" % (word.encode(), values))
+            out.write(b"%s %s\n" % (word.encode("utf-8", "backslashreplace"), values))
 
 
 def read_word2vec(stream: BufferedIOBase, name: str) -> tuple[list[str], Floats]:

@@ -2,13 +2,14 @@
 
 import json
 import math
+import unicodedata
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from itertools import islice, permutations
 from typing import Any
 
-from ghirbal.data.cells import cell_text
+from ghirbal.data.cells import cell_text, shown
 from ghirbal.data.formats import open_table
 from ghirbal.data.streams import open_file
 from ghirbal.errors import InputError
@@ -32,18 +33,22 @@ def similarity_pairs(file: StrPath | None = None) -> list[Pair]:
     """Rows of two words and a score, in any table."""
     if file is None:
         return [tuple(pair) for pair in bundled()["similarity"]]
-    with open_table(file, [], labelled=True) as table:
-        rows = [table.names, *_limited(file, table.rows())] if table.has_header else _limited(file, table.rows())
-    pairs = []
-    for row in rows:
-        cells = [text for cell in row if (text := cell_text(cell).strip())]
-        words, scores = [cell for cell in cells if _number(cell) is None], list(map(_number, cells))
-        score = next((score for score in reversed(scores) if score is not None), None)
-        if len(words) >= 2 and score is not None:
-            pairs.append((words[0], words[1], score))
-    if not pairs or len(pairs) < len(rows) / 2:
-        raise InputError(f"{file} is not a table of word pairs. Each row needs two words and then a score.")
-    return pairs
+    with open_table(file, ["score"], labelled=True) as table:
+        rows = [[text for cell in row if (text := cell_text(cell).strip())] for row in _limited(file, table.rows())]
+    pairs = [(row, _pair(row)) for row in rows if row]
+    # The first row may be a header with unfamiliar names.
+    wrong = next((row for row, pair in pairs[1:] if pair is None), None)
+    found = [pair for _, pair in pairs if pair]
+    if wrong or not found:
+        example = f", and one is {shown(' '.join(wrong))}" if wrong else ""
+        raise InputError(f"Each row of {file} needs two words and a score{example}.")
+    return found
+
+
+def _pair(cells: list[str]) -> Pair | None:
+    words = [cell for cell in cells if _number(cell) is None]
+    scores = [score for score in map(_number, cells) if score is not None]
+    return (words[0], words[1], scores[-1]) if len(words) >= 2 and scores else None
 
 
 def analogies(file: StrPath | None = None) -> list[Analogy]:
@@ -69,7 +74,7 @@ def _limited(file: StrPath, rows: Iterable[Item]) -> list[Item]:
 
 def _number(cell: str) -> float | None:
     try:
-        number = float(cell.replace(",", ".").replace("\u066b", "."))
+        number = float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("\u066b", "."))
     except ValueError:
         return None
     return number if math.isfinite(number) else None
