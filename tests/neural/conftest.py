@@ -34,7 +34,7 @@ def posts():
 
     rng, texts = Random(0), []
     for number in range(120):
-        words = rng.choices(HARMLESS, k=rng.choice([4, 6])) + [INSULT if number % 3 == 0 else rng.choice(HARMLESS)]
+        words = [*rng.choices(HARMLESS, k=rng.choice([4, 6])), INSULT if number % 3 == 0 else rng.choice(HARMLESS)]
         texts.append(" ".join(rng.sample(words, len(words))))
     return texts, ["offensive" if INSULT in text else "clean" for text in texts]
 

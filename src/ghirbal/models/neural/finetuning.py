@@ -88,7 +88,7 @@ class FineTuning:
     def _window_to_learn(self, post: Sequence[Window], rng: np.random.Generator) -> Window:
         """A long post's label belongs to the window that decides it, not to the harmless words around an insult."""
         if len(post) == 1 or not self.watched:
-            return post[rng.integers(len(post))]
+            return post[int(rng.integers(len(post)))]
         self.module.eval()
         logits = self.reference.logits(post)
         self.module.train()

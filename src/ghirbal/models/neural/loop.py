@@ -141,6 +141,7 @@ class _Run:
             self._learn_epoch(len(self.at.history))
             self._close_epoch()
             self._save()
+        self.accelerator.wait_for_everyone()
         self.module.load_state_dict(self.best)
         self.module.eval().zero_grad()
         self.module.cpu()

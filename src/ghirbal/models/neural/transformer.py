@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from ghirbal.errors import InputError
 from ghirbal.files import FolderFormat, StrPath
 from ghirbal.models.base import MODEL_FOLDER, Model
 from ghirbal.models.labels import harmful_classes
@@ -58,6 +57,12 @@ class Transformer(Model):
     patience: int = 2
     max_tokens: int = 128
     checkpoints: StrPath | None = None
+
+    if TYPE_CHECKING:
+
+        def __post_init__(self) -> None:
+            self.network_: Network
+            self.history_: list[dict[str, float]]
 
     @classmethod
     def from_hugging_face(cls, name: str) -> Self:
@@ -128,9 +133,9 @@ class Transformer(Model):
         posts = reference.pieces.windows(prepared, bool(self._watched))
         lesson = FineTuning(reference, posts, training.targets, rows, weights, held, self._watched, self.batch_size)
         history = lesson.run(schedule_for(self, len(rows), reference.config.hidden_size, continuing), self.checkpoints)
-        earlier: list[dict[str, float]] = self.history_ if continuing else []
+        earlier = self.history_ if continuing else []
         self.history_ = [*earlier, *(record | {"epoch": record["epoch"] + len(earlier)} for record in history)]
-        self.network_: Network = Network.of(reference)
+        self.network_ = Network.of(reference)
         return HeldOut(held, self._logits(pack([prepared[row] for row in held])))
 
     def _open_encoder(self) -> "Reference":
@@ -161,4 +166,4 @@ class Transformer(Model):
 
     def _load(self, folder: Path, state: dict[str, Any]) -> None:
         self.network_ = Network(folder / _NETWORK, state["digest"])
-        self.history_: list[dict[str, float]] = state["history"]
+        self.history_ = state["history"]
