@@ -18,7 +18,7 @@ def gradient_weights(model: Linear, text: str, target: int) -> tuple[list[Span],
     """
     words = tokenize(text)
     pairs = [text[first.start : second.end] for first, second in pairwise(words)]
-    columns, ends, values = model.tfidf_._rows(pack([text, *(word.text for word in words), *pairs]))
+    columns, ends, values = model.tfidf_.rows(pack([text, *(word.text for word in words), *pairs]))
     whole, *parts = np.split(columns, ends[1:-1])
     held = parts[: len(words)]
     for at, pair in enumerate(parts[len(words) :]):

@@ -18,6 +18,7 @@ from ghirbal.models import Model, create, harmful_classes, load, match_labels
 from ghirbal.models.training import Training
 from ghirbal.progress import track
 from ghirbal.text import get_profile
+from ghirbal.text.characters import has_arabic
 from ghirbal.text.restoration.step import Restore
 
 
@@ -88,9 +89,10 @@ def _judge(model: Model, training: Training) -> Model:
 
 
 def _defend(model: Model, training: Training, rounds: int | None) -> Model:
-    judge, restore = _judge(model, training), model.profile_.find(Restore)
-    model.profile_ = leaning_profile(model.profile_, judge)
-    if model.policy_.harmful and restore and restore.arabic:
+    judge = _judge(model, training)
+    for learner in getattr(model, "learners_", [model]):
+        learner.profile_ = leaning_profile(learner.profile_, judge)
+    if model.policy_.harmful and has_arabic(training.texts):
         training = with_group_examples(training, judge, model.seed)
     model.learn(training)
     for number in track(range(model.default_rounds if rounds is None else rounds), "Adversarial training"):
@@ -100,7 +102,7 @@ def _defend(model: Model, training: Training, rounds: int | None) -> Model:
 
 
 def _wrap(model: Model, training: Training, corpus: list[str]) -> Model:
-    if model.profile_.find(Restore):
+    if any(member.profile_.find(Restore) for member in getattr(model, "members_", [model])):
         raise InputError("This model already restores disguised text, so there is nothing to wrap it in.")
     defence = get_profile("defended-spelled").fit([*training.texts, *corpus])
     model.profile_ = leaning_profile(defence, _judge(model, training)).then(model.profile_)

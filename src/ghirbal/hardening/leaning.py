@@ -3,11 +3,12 @@
 import numpy as np
 
 from ghirbal.models import Model
-from ghirbal.models.policy import Scores, log_of
+from ghirbal.models.policy import Scores, harm_margin, log_of
 from ghirbal.text import Profile
 from ghirbal.text.restoration.step import Restore
 
-K = dict(MOST=4.0, SLOPE=0.6, LEAST=0.0)
+# A word is favoured by this much of its evidence, up to a limit that keeps restoration from inventing insults.
+_NATS_PER_LOGIT, _MOST_NATS = 0.6, 4.0
 
 
 def leaning_profile(profile: Profile, judge: Model) -> Profile:
@@ -15,20 +16,14 @@ def leaning_profile(profile: Profile, judge: Model) -> Profile:
     restore = profile.find(Restore)
     if restore is None:
         return profile
-
-    def nats_for(words: list[str]) -> Scores:
-        evidence = _evidence(judge, judge.predict_prepared(["", *words]))
-        return np.clip(K["SLOPE"] * evidence[1:], K["LEAST"], K["MOST"])
-
-    return profile.with_step(restore.leaning(nats_for))
+    return profile.with_step(restore.leaning(lambda words: np.clip(_NATS_PER_LOGIT * _evidence(judge, words), 0, _MOST_NATS)))
 
 
-def _evidence(judge: Model, probabilities: Scores) -> Scores:
-    """How far each row moves the log-odds from the first row's: towards harm or, with no harmful class, any way."""
-    logs = log_of(probabilities)
+def _evidence(judge: Model, words: list[str]) -> Scores:
+    """How far each word moves the log-odds from an empty post's: towards harm or, with no harmful class, any way."""
+    logs = log_of(judge.predict_prepared(["", *words]))
     if not judge.policy_.harmful:
-        moved: Scores = np.ptp(logs - logs[0], axis=1) / 2
+        moved: Scores = np.ptp(logs[1:] - logs[0], axis=1) / 2
         return moved
-    harmful = np.isin(np.arange(logs.shape[1]), judge.policy_.harmful)
-    odds: Scores = logs[:, harmful].max(axis=1) - logs[:, ~harmful].max(axis=1)
-    return odds - float(odds[0])
+    odds = harm_margin(logs, judge.policy_.harmful)
+    return odds[1:] - float(odds[0])

@@ -1,26 +1,40 @@
-"""What each word of the lexicon adds to a linear model's score, and the wary reading that follows from it."""
+"""What words add to a linear model's log-odds of harm, and the wary reading that follows from it."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
-import numpy as np
-
-from ghirbal.models.policy import Scores
-from ghirbal.models.tfidf import Tfidf
+from ghirbal.models.policy import Scores, harm_margin, per_class
+from ghirbal.models.tfidf import Floats, Rows, Tfidf
+from ghirbal.text.packed import Packed
 from ghirbal.text.restoration.lexicon import Lexicon
 from ghirbal.text.restoration.wary import Wary
 
+# Calibration comes after the wary reading. It multiplies an SVM's margin by about this much.
+_USUAL_SCALE = 4.0
 
+
+@dataclass(frozen=True, eq=False)
 class WordEvidence:
-    """Holds the features of every Arabic word, so that a reading for each fold's weights is quick to make."""
+    tfidf: Tfidf
+    # The value of each feature in a typical post.
+    sizes: Floats
+    weights: Floats
+    harmful: tuple[int, ...]
 
-    def __init__(self, lexicon: Lexicon, tfidf: Tfidf, posts: Sequence[str], harmful: tuple[int, ...]) -> None:
-        words, nats, standing = lexicon.entries()
-        arabic = [row for row, word in enumerate(words) if word >= "ء"]
-        self._entries = [words[row] for row in arabic], nats[arabic], standing[arabic]
-        self._features = tfidf.within_post(self._entries[0], posts)
-        self._trigrams, self._harmful = lexicon.trigrams, harmful
+    def __call__(self, words: Packed) -> Scores:
+        return self.of_rows(self.tfidf.rows_of_size(words, self.sizes))
 
-    def wary(self, logits_per_feature: Scores) -> Wary:
-        logits = self._features @ logits_per_feature
-        harmful = np.isin(np.arange(logits.shape[1]), self._harmful)
-        return Wary.of(*self._entries, logits[:, harmful].max(axis=1) - logits[:, ~harmful].max(axis=1), self._trigrams)
+    def of_rows(self, rows: Rows) -> Scores:
+        return _USUAL_SCALE * harm_margin(per_class(rows.times(self.weights)), self.harmful)
+
+
+class WaryMaker:
+    """Holds the features of every word in the lexicon, so that a reading for each fold's weights is quick to make."""
+
+    def __init__(self, lexicon: Lexicon, tfidf: Tfidf, posts: list[str], harmful: tuple[int, ...]) -> None:
+        self._tfidf, self._harmful, self._trigrams = tfidf, harmful, lexicon.trigrams
+        self._sizes, self._entries = tfidf.typical_sizes(posts), lexicon.entries()
+        self._rows = tfidf.rows_of_size(self._entries.words, self._sizes)
+
+    def __call__(self, weights: Floats) -> Wary:
+        evidence = WordEvidence(self._tfidf, self._sizes, weights, self._harmful)
+        return Wary.of(self._entries, evidence.of_rows(self._rows), self._trigrams, evidence)

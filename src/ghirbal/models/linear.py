@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
 from ghirbal.models.base import Model
-from ghirbal.models.evidence import WordEvidence
+from ghirbal.models.evidence import WaryMaker, WordEvidence
 from ghirbal.models.ngrams import Vocabulary
-from ghirbal.models.policy import Scores, Targets
+from ghirbal.models.policy import Scores, Targets, per_class
 from ghirbal.models.tfidf import Tfidf
 from ghirbal.text.packed import Packed, pack
+from ghirbal.text.restoration.prices import OTHER_SCRIPTS
 from ghirbal.text.restoration.step import Restore
 from ghirbal.text.restoration.wary import Wary
 
@@ -25,8 +26,7 @@ if TYPE_CHECKING:
 _FILE = "linear.safetensors"
 # Each part is held out in turn, so every post serves for calibration and the final model learns from all.
 _PARTS = 5
-# Calibration comes after the wary reading; it multiplies an SVM margin by about this much.
-_USUAL_SCALE = 3.5
+_TYPICAL_POSTS = 2000
 
 
 @dataclass(eq=False, kw_only=True)
@@ -45,19 +45,19 @@ class Linear(Model):
         training = super().resume(texts, targets, corpus)
         restore = self.profile_.find(Restore)
         if self.wary and self.policy_.harmful and restore and restore.arabic and self.profile_.steps[-1] is restore:
-            self.profile_ = self.profile_.with_step(replace(restore, arabic_words=False))
+            self.profile_ = self.profile_.with_step(restore.within(OTHER_SCRIPTS))
         return training
 
     def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
         from ghirbal.models.training import HeldOut
 
         self.tfidf_ = Tfidf.fit(prepared, squeeze=self.defended)
-        features, evidence = self.tfidf_.matrix(prepared), self._word_evidence(prepared)
+        features, make_wary = self.tfidf_.matrix(prepared), self._wary_maker(prepared)
         splits = [training.split(part, _PARTS) for part in range(_PARTS)]
         logits, blender = [], self._blender(training, prepared)
         for train, held in [*splits, (np.arange(len(prepared)), np.arange(0))]:
             self.weights_, self.intercept_ = self._solve(features, training, train)
-            self.wary_ = evidence.wary(_USUAL_SCALE * per_class(self.weights_)) if evidence else None
+            self.wary_ = make_wary(self.weights_) if make_wary else None
             self.blend_: Blend | None = blender.fit(train) if blender else None
             logits.append(self._logits(pack([prepared[row] for row in held])))
         return HeldOut(np.concatenate([held for _, held in splits]), np.concatenate(logits))
@@ -69,11 +69,11 @@ class Linear(Model):
 
         return Blender(self, training, prepared)
 
-    def _word_evidence(self, prepared: list[str]) -> WordEvidence | None:
+    def _wary_maker(self, prepared: list[str]) -> WaryMaker | None:
         restore = self.profile_.find(Restore)
-        if restore is None or restore.arabic_words:
+        if restore is None or restore.prices.scope != OTHER_SCRIPTS:
             return None
-        return WordEvidence(restore.lexicon, self.tfidf_, prepared[:2000], self.policy_.harmful)
+        return WaryMaker(restore.lexicon, self.tfidf_, prepared[:_TYPICAL_POSTS], self.policy_.harmful)
 
     def _solve(self, features: Any, training: "Training", rows: NDArray[np.int64]) -> tuple[Any, Any]:
         from ghirbal.models.svm import fit_svm
@@ -85,11 +85,13 @@ class Linear(Model):
 
     def _logits(self, prepared: Packed) -> Scores:
         read = self.wary_.apply(prepared) if self.wary_ else prepared
-        margins = per_class(self.tfidf_.times(read, self.weights_) + self.intercept_)
+        margins = per_class(self.tfidf_.rows(read).times(self.weights_) + self.intercept_)
         return margins + self.blend_.scores(read) if self.blend_ else margins
 
     def _save(self, folder: Path) -> dict[str, Any]:
         arrays = {"hashes": self.tfidf_.vocabulary.hashes, "idf": self.tfidf_.signed_idf}
+        if self.wary_ and isinstance(self.wary_.evidence, WordEvidence):
+            arrays["sizes"] = self.wary_.evidence.sizes
         save_file(arrays | {"weights": self.weights_, "intercept": self.intercept_}, folder / _FILE)
         state = {"squeeze": self.tfidf_.squeeze, "wary": self.wary_.save(folder) if self.wary_ else None}
         return state | {"blend": self.blend_.save(folder) if self.blend_ else None}
@@ -98,14 +100,11 @@ class Linear(Model):
         arrays = load_file(folder / _FILE)
         self.tfidf_ = Tfidf(Vocabulary.of(arrays["hashes"]), arrays["idf"], state["squeeze"])
         self.weights_, self.intercept_ = arrays["weights"], arrays["intercept"]
-        self.wary_ = Wary.load(folder, state["wary"]) if state.get("wary") else None
-        self.blend_ = None
+        self.wary_ = self.blend_ = None
+        if state["wary"]:
+            evidence = WordEvidence(self.tfidf_, arrays["sizes"], self.weights_, self.policy_.harmful)
+            self.wary_ = replace(Wary.load(folder, state["wary"]), evidence=evidence)
         if state.get("blend"):
             from ghirbal.models.pooled_blend import Blend
 
             self.blend_ = Blend.load(folder, state["blend"])
-
-
-def per_class(margins: Scores) -> Scores:
-    """Two classes share one margin."""
-    return np.hstack([-margins, margins]) / 2 if margins.shape[1] == 1 else margins

@@ -22,6 +22,17 @@ def log_of(probabilities: Scores) -> Scores:
     return np.log(np.maximum(probabilities, _TINY))
 
 
+def per_class(margins: Scores) -> Scores:
+    """Two classes share one margin."""
+    return np.hstack([-margins, margins]) / 2 if margins.shape[1] == 1 else margins
+
+
+def harm_margin(logits: Scores, harmful: tuple[int, ...]) -> Scores:
+    """How far the best harmful class is ahead of the best harmless one."""
+    margins: Scores = logits[:, list(harmful)].max(axis=1) - np.delete(logits, harmful, axis=1).max(axis=1)
+    return margins
+
+
 @dataclass(frozen=True)
 class Policy:
     """What a model learned on validation data. The defaults leave an outside model's answers as they are."""

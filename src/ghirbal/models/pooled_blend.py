@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.models.linear import Linear, per_class
+from ghirbal.models.linear import Linear
+from ghirbal.models.policy import per_class
 from ghirbal.models.policy import Scores, Targets
 from ghirbal.models.pooled_words import WordTable
 from ghirbal.text.packed import Packed

@@ -67,6 +67,19 @@ def _columns(texts: Packed, vocabulary: Vocabulary, squeeze: bool) -> tuple[Colu
     return columns[: ends[-1]], ends
 
 
+class Rows(NamedTuple):
+    """A sparse matrix, without SciPy."""
+
+    columns: Columns
+    ends: Offsets
+    values: Floats
+
+    def times(self, weights: Floats) -> Scores:
+        products = np.empty((len(self.ends) - 1, weights.shape[1]))
+        _multiply(*self, weights, products)
+        return products
+
+
 class Tfidf(NamedTuple):
     vocabulary: Vocabulary
     signed_idf: Floats
@@ -91,29 +104,24 @@ class Tfidf(NamedTuple):
         from scipy.sparse import csr_matrix, vstack
 
         def part(chunk: Sequence[str]) -> Any:
-            columns, ends, values = self._rows(pack(chunk))
+            columns, ends, values = self.rows(pack(chunk))
             return csr_matrix((values, columns.astype(np.int32), ends), (len(chunk), len(self.signed_idf)), np.float64)
 
         return vstack([part(chunk) for chunk in chunks(texts)], "csr")
 
-    def within_post(self, words: Sequence[str], posts: Sequence[str]) -> Any:
-        """The words' features, each at the size that it has in a typical one of these posts."""
-        matrix, typical = self.matrix(words), self.matrix(posts)
-        sizes = typical.data / np.abs(self.signed_idf[typical.indices])
-        of_words = self.signed_idf[typical.indices] < 0
-        character_size, word_size = (np.median(part) if len(part) else 0 for part in (sizes[~of_words], sizes[of_words]))
-        values = np.where(self.signed_idf > 0, character_size, -word_size) * self.signed_idf
-        matrix.data = values[matrix.indices].astype(np.float32)
-        return matrix
-
-    def times(self, texts: Packed, weights: Floats) -> Scores:
-        """`matrix(texts) @ weights`, without SciPy."""
-        products = np.empty((len(texts.offsets) - 1, weights.shape[1]))
-        _multiply(*self._rows(texts), weights, products)
-        return products
-
-    def _rows(self, texts: Packed) -> tuple[Columns, Offsets, Floats]:
+    def rows(self, texts: Packed) -> Rows:
         columns, ends = _columns(texts, self.vocabulary, self.squeeze)
         values = np.empty(len(columns), np.float32)
         _unit_values(columns, ends, self.signed_idf, values)
-        return columns, ends, values
+        return Rows(columns, ends, values)
+
+    def typical_sizes(self, posts: Sequence[str]) -> Floats:
+        """The value that each feature has in a typical one of these posts."""
+        columns, _, values = self.rows(pack(posts))
+        shares, of_words = values / np.abs(self.signed_idf[columns]), self.signed_idf[columns] < 0
+        characters, words = (np.median(part) if len(part) else 0 for part in (shares[~of_words], shares[of_words]))
+        return (np.where(self.signed_idf > 0, characters, -words) * self.signed_idf).astype(np.float32)
+
+    def rows_of_size(self, words: Packed, sizes: Floats) -> Rows:
+        columns, ends = _columns(words, self.vocabulary, self.squeeze)
+        return Rows(columns, ends, sizes[columns])

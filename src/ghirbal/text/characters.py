@@ -1,5 +1,6 @@
 """The kind of every Unicode character, as one table that kernels and the tokenizer share."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -7,6 +8,7 @@ import regex
 from numpy.typing import NDArray
 
 from ghirbal.jit import inline
+from ghirbal.text.packed import encode
 
 # Kinds from DIGIT up are the ones that words are made of.
 SYMBOL, SPACE, MARK, EMOJI, DIGIT, LETTER, LATIN, ARABIC = range(8)
@@ -42,6 +44,12 @@ def kinds() -> NDArray[np.uint8]:
     table[_FIRST_TWO_PLANES:0x40000] = LETTER
     table[0xE0000:0xE1000] = MARK
     return table
+
+
+def has_arabic(texts: Sequence[str]) -> bool:
+    """Whether at least a tenth of the letters are Arabic, judging by a thousand texts spread through the list."""
+    counts = np.bincount(kinds()[encode("".join(texts[:: len(texts) // 1000 + 1]))], minlength=ARABIC + 1)
+    return bool(10 * counts[ARABIC] >= counts[LETTER:].sum())
 
 
 @inline

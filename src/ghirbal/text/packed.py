@@ -43,6 +43,12 @@ def pack(texts: Sequence[str]) -> Packed:
     return Packed(encode("".join(texts)), offsets)
 
 
+def gather(characters: CodePoints, starts: Offsets, ends: Offsets) -> Packed:
+    """The stretches from each start to its end, as texts."""
+    offsets = np.append(0, (ends - starts).cumsum())
+    return Packed(characters[np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], ends - starts)], offsets)
+
+
 def as_texts(texts: Iterable[str]) -> list[str]:
     """Check what a user passed as a list of posts."""
     if isinstance(texts, str | bytes):

@@ -22,10 +22,11 @@ FIRST_DIALECT, FIRST_LATIN, LETTER_COUNT = len(ARABIC) - len(script.DIALECT_LETT
 _NAMED = LETTERS + "ٮڡٯ0123456789'$@!"
 _DIGRAPHS = sorted({spelling for spellings in script.ARABIZI.values() for spelling in spellings if len(spelling) == 2})
 # `~x` is any unusual letter that is drawn like x.
-SIGNS = [*_NAMED, *_DIGRAPHS, *(f"~{letter}" for letter in LETTERS), "space", "symbol", "foreign", "nothing"]
+SIGNS = [*_NAMED, *_DIGRAPHS, *(f"~{letter}" for letter in LETTERS), "space", "symbol", "foreign", "nothing", "repeated", "swapped"]
 SIGN = {sign: number for number, sign in enumerate(SIGNS)}
-BLANK, SYMBOL, FOREIGN, NOTHING = (SIGN[name] for name in ("space", "symbol", "foreign", "nothing"))
+BLANK, SYMBOL, FOREIGN, NOTHING, REPEATED, SWAPPED = range(SIGN["space"], len(SIGNS))
 IS_DIGIT = np.array([sign.isdigit() for sign in SIGNS])
+IS_LATIN = np.array([len(sign) == 1 and sign in LATIN for sign in SIGNS])
 
 _ARABIC_BLOCKS = ((0x620, 0x700), (0x750, 0x780), (0x870, 0x8CA))
 _LATIN_BLOCKS = ((0xC0, 0x2B0), (0x1D00, 0x1D80), (0x1E00, 0x1F00))

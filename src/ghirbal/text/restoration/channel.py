@@ -1,6 +1,7 @@
 """What each disguise costs: minus the log of how often a writer puts that sign for that letter."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,29 +10,34 @@ from numpy.typing import NDArray
 from ghirbal.text import script
 from ghirbal.text.restoration.alphabet import ARABIC, LATIN, LETTER_COUNT, SIGN, SIGNS, Signs, digraphs
 from ghirbal.text.restoration.prices import IMPOSSIBLE, NAT
+from ghirbal.text.restoration.trie import Costs
 
 # How a fragment of text is written. Each way has its own costs.
 PLAIN, DOTLESS, ARABIZI, ENGLISH = range(4)
+# The column for a sign that stands for no letter.
+NO_LETTER = LETTER_COUNT
 
 # In nats.
-T = dict(SHAPE=5.0, SOUND=5.5, SPELLING=6.0, KEY=8.5, DROP=8.5, STRAY=9.5, SWAP=7.5, REPEAT=3.0, ENG=3.0)
+_REPEAT, _SHAPE, _SOUND, _SPELLING, _SWAP, _SLIP, _STRAY = 3.0, 5.0, 5.5, 7.0, 7.5, 8.5, 9.5
 
 # A sign, the letter that it stands for ("" for none) and the cost.
 Rule = tuple[str, str, float]
 
 
 class Channel(NamedTuple):
-    """Each array is indexed first by the way of writing, then by the sign seen."""
+    """The first three arrays are indexed by the way of writing, then by the sign seen."""
 
-    costs: NDArray[np.uint8]
+    costs: Costs
     # A mask of the letters that have a cost.
     letters: NDArray[np.uint64]
-    skips: NDArray[np.uint8]
     # The least that the sign can cost, to bound the search.
-    least: NDArray[np.uint8]
+    least: Costs
     digraphs: Signs
-    swaps: NDArray[np.uint8]
-    repeat: int
+
+    @classmethod
+    def of(cls, costs: Costs) -> "Channel":
+        possible = np.packbits(costs[..., :LETTER_COUNT] < IMPOSSIBLE, axis=2, bitorder="little")
+        return cls(costs, np.ascontiguousarray(possible.view(np.uint64)[..., 0]), costs.min(axis=2), digraphs())
 
 
 def _written_as(table: Mapping[str, Iterable[str]], cost: float) -> Iterator[Rule]:
@@ -41,6 +47,7 @@ def _written_as(table: Mapping[str, Iterable[str]], cost: float) -> Iterator[Rul
 
 
 def _any_script(letters: str) -> Iterator[Rule]:
+    yield "repeated", "", _REPEAT
     for letter in letters:
         yield from ((letter, letter, 0), (f"~{letter}", letter, 1))
         yield from ((sign, letter, 5) for sign in ("symbol", "foreign", "@", "$"))
@@ -50,23 +57,24 @@ def _any_script(letters: str) -> Iterator[Rule]:
 
 def _slips(letters: str, extra: float) -> Iterator[Rule]:
     keys = {key: around for key, around in script.NEIGHBOURING_KEYS.items() if script.FOLDS.get(key, key) in letters}
-    yield from _written_as(keys, T["KEY"] + extra)
+    yield from _written_as(keys, _SLIP + extra)
+    yield "swapped", "", _SWAP + extra
     for letter in letters:
-        yield from (("nothing", letter, T["DROP"] + extra), (letter, "", T["STRAY"] + extra))
+        yield from (("nothing", letter, _SLIP + extra), (letter, "", _STRAY + extra))
 
 
 def _plain() -> Iterator[Rule]:
     yield from _any_script(ARABIC)
     yield from _slips(ARABIC, 0)
     for table in (script.SHAPE_SWAPS_INSIDE, script.SHAPE_SWAPS_FINAL):
-        yield from _written_as(table, T["SHAPE"])
+        yield from _written_as(table, _SHAPE)
         yield from ((f"~{sign}", letter, 2) for sign, letter, _ in _written_as(table, 0))
     for table in (script.SAME_SOUND, script.SAME_SOUND_FINAL):
-        yield from _written_as(table, T["SOUND"])
+        yield from _written_as(table, _SOUND)
     yield from ((sign, letter, 3) for sign, letters in script.DIALECT_LETTERS.items() for letter in letters)
     for table in (script.HAMZA_MISSPELLINGS, script.ENDING_MISSPELLINGS):
-        yield from _written_as(table, T["SPELLING"])
-    yield from ((sign, "", T["SPELLING"] + 1.5) for sign in "اويء")
+        yield from _written_as(table, _SPELLING)
+    yield from ((sign, "", _SLIP) for sign in "اويء")
     for table in (script.DOTLESS, script.DOTLESS_FINAL):
         yield from (rule for rule in _written_as(table, 0.5) if rule[0] in "ٮڡٯ")
     yield from _written_as(script.DIGIT_LETTERS, 1)
@@ -75,17 +83,19 @@ def _plain() -> Iterator[Rule]:
 
 
 def _dotless() -> Iterator[Rule]:
-    yield from (rule for rule in _plain() if rule[2] < T["SHAPE"])
+    yield from (rule for rule in _plain() if rule[2] < _SHAPE)
     yield from _written_as(script.DOTLESS, 0.125)
+    # Some writers use ى and ں for every tooth.
     yield from _written_as(dict.fromkeys("بتثن", "ين") | {"ي": "ن", "ف": "ٯ"}, 4)
 
 
 def _arabizi() -> Iterator[Rule]:
+    yield "repeated", "", 0.5
     for letter, spellings in script.ARABIZI.items():
         for rank, spelling in enumerate(spellings):
-            yield spelling, letter, 0.25 if rank == 0 or spelling[0].isdigit() else 0.75 + rank / 4
-    yield from ((vowel, "", 1.25) for vowel in script.ARABIZI_VOWELS)
-    yield from (("nothing", letter, 4) for letter in "الءعهي")
+            yield spelling, letter, 0.125 if rank == 0 or spelling[0].isdigit() else 0.5 + rank * (0.125 if letter in "اويه" else 0.5)
+    yield from ((vowel, "", 0.875) for vowel in script.ARABIZI_VOWELS)
+    yield from (("nothing", letter, 2.5 if letter == "ا" else 4) for letter in "الءعهي")
     yield from _written_as(script.DIGIT_LETTERS, 2)
 
 
@@ -93,24 +103,17 @@ def _english(slips: bool) -> Iterator[Rule]:
     yield from _any_script(LATIN)
     yield from _written_as(script.LEET, 2)
     if slips:
-        yield from _slips(LATIN, T["ENG"])
+        yield from _slips(LATIN, -1)
 
 
-def build_channel(arabic: bool) -> Channel:
-    """For a lexicon that knows little English, an odd English word is no slip; for one that does, it is no Arabizi."""
+@cache
+def disguise_costs(arabic: bool) -> Costs:
+    """A lexicon that knows little English cannot tell a slip from a new word; one that does has no use for Arabizi."""
     ways = (_plain(), _dotless(), _arabizi() if arabic else (), _english(slips=not arabic))
-    # The last column is for signs that stand for nothing.
-    table = np.full((len(ways), len(SIGNS), LETTER_COUNT + 1), IMPOSSIBLE, np.uint8)
+    costs = np.full((len(ways), len(SIGNS), NO_LETTER + 1), IMPOSSIBLE, np.uint8)
     for way, rules in enumerate(ways):
         for sign, letter, cost in rules:
             if sign in SIGN:
-                place = way, SIGN[sign], SIGN.get(letter, LETTER_COUNT)
-                table[place] = min(table[place], round(cost * NAT))
-    swaps = [T["SWAP"] * NAT, IMPOSSIBLE, IMPOSSIBLE, IMPOSSIBLE if arabic else (T["SWAP"] + T["ENG"]) * NAT]
-    return channel_of(table, np.array(swaps, np.uint8))
-
-
-def channel_of(table: NDArray[np.uint8], swaps: NDArray[np.uint8]) -> Channel:
-    possible = np.packbits(table[..., :LETTER_COUNT] < IMPOSSIBLE, axis=2, bitorder="little")
-    letters = np.ascontiguousarray(possible.view(np.uint64)[..., 0])
-    return Channel(table, letters, table[..., -1].copy(), table.min(axis=2), digraphs(), swaps, int(T["REPEAT"] * NAT))
+                place = way, SIGN[sign], SIGN.get(letter, NO_LETTER)
+                costs[place] = min(costs[place], round(cost * NAT))
+    return costs

@@ -9,7 +9,7 @@ import numpy as np
 from ghirbal.text.normalizer import Normalize
 from ghirbal.text.packed import as_texts, chunks, pack
 from ghirbal.text.profile import Profile
-from ghirbal.text.restoration.prices import Prices
+from ghirbal.text.restoration.prices import EVERYTHING
 from ghirbal.text.restoration.respell import Respell
 from ghirbal.text.restoration.step import Restore
 
@@ -29,13 +29,13 @@ def restore(text: str | Iterable[str], profile: Profile | None = None) -> str | 
     """A guess at what one text, or each of a list, says undisguised. Give a model's `profile_` for its own reading."""
     if isinstance(text, str):
         return restore([text], profile)[0]
-    step = (profile and profile.find(Restore)) or _shipped()[0]
+    step = ((profile and profile.find(Restore)) or _shipped()[0]).within(EVERYTHING)
     return [restored for chunk in chunks(as_texts(text)) for restored in _restore_chunk(list(chunk), step)]
 
 
 def _restore_chunk(texts: list[str], step: Restore) -> list[str]:
     normalised = _NORMALIZE.apply(pack(texts))
-    places, words = step.changes(normalised, Prices())
+    places, words = step.changes(normalised)
     posts = normalised.offsets.searchsorted(places[:, 0], "right") - 1
     changes: dict[int, list[tuple[int, int, str]]] = {}
     within = places[:, :2] - normalised.offsets[posts, np.newaxis]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ghirbal.jit import inline
-from ghirbal.text.packed import Packed
+from ghirbal.text.packed import Packed, pack
 from ghirbal.text.restoration.alphabet import LETTER_COUNT, SIGN, Signs, signs
 from ghirbal.text.restoration.prices import IMPOSSIBLE, NAT
 from ghirbal.text.restoration.trie import NOWHERE, ROOT, Costs, Nodes, build_trie, child, walk
@@ -53,7 +53,8 @@ def fit_trigrams(words: Packed) -> Costs:
 
 
 def _affix_trie(costs: dict[str, float]) -> Nodes:
-    return build_trie(list(costs), (np.array(list(costs.values())) * NAT).astype(np.uint8), np.zeros(len(costs), bool))[0]
+    eighths = (np.array(list(costs.values())) * NAT).astype(np.uint8)
+    return build_trie(pack(list(costs)), eighths, np.zeros(len(costs), np.uint8))[0]
 
 
 def novelty_of(trigrams: Costs) -> Novelty:
@@ -86,7 +87,7 @@ def inflected_cost(nodes: Nodes, prefixes: Nodes, suffixes: Nodes, seen: Signs, 
             suffix = walk(suffixes, ROOT, seen, at + 1, end) if at + 1 - first >= _SHORTEST_STEM else NOWHERE
             if suffix != NOWHERE and suffixes[suffix]["cost"] < IMPOSSIBLE:
                 for word in (stem, feminine):
-                    if word != NOWHERE and nodes[word]["valid"]:
+                    if word != NOWHERE and nodes[word]["standing"]:
                         best = min(best, nodes[word]["cost"] + prefixes[prefix]["cost"] + suffixes[suffix]["cost"])
         prefix = child(prefixes, prefix, seen[first])
         if prefix == NOWHERE:

@@ -4,35 +4,31 @@ from typing import NamedTuple
 
 NAT = 8
 IMPOSSIBLE = 255
+NEVER = 1 << 50
 
 # Which fragments a pass may change: any; only dotless posts and Latin letters; or only Arabic words.
 EVERYTHING, OTHER_SCRIPTS, ARABIC_WORDS = range(3)
 
 
 class Prices(NamedTuple):
-    """The defaults are careful: chosen on training posts so that under 0.5% of clean words change."""
+    """The defaults are careful: chosen on training posts, so that under 0.5% of clean words change."""
 
     scope: int = EVERYTHING
     # Added to the cost of keeping a word that is new, new but for its clitics, rare, or a single letter.
-    novel: int = -3 * NAT
+    novel: int = -4 * NAT
     inflected: int = -3 * NAT
     rare: int = -3 * NAT
     lone: int = 2 * NAT
-    # Added for each letter under six in a new word: most short words are known already.
-    short: int = 1 * NAT
     # Reading through a gap: with a space, without one, between single letters, and extra between two valid words.
-    space_gap: int = 6 * NAT
+    space_gap: int = 15 * NAT // 2
     symbol_gap: int = 3 * NAT
     letter_gap: int = 1 * NAT
     valid_gap: int = 3 * NAT
     # A space left out.
-    joined: int = 7 * NAT
-    # How much better Latin letters must read as Arabic to count as Arabizi.
-    arabizi: int = 8 * NAT
-    # Within one word, costs past the knee count this many times more.
-    knee: int = 9 * NAT
-    steepness: int = 0
-    # Taken off every word's cost, for lexicons whose costs would otherwise be negative.
+    joined: int = 8 * NAT
+    # Within one word, costs past the knee count three times: few words hold two real slips.
+    knee: int = 7 * NAT
+    # Taken off every word's cost, for a lexicon whose costs would otherwise be negative.
     rebate: int = 0
     # If set, a word that the lexicon lacks is left out at this cost instead of being kept.
     unread: int = 0

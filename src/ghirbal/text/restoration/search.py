@@ -1,20 +1,17 @@
 """The cheapest word that some signs could be a disguise of: branch and bound over the lexicon's tree."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ghirbal.jit import inline, tight_kernel
-from ghirbal.text.restoration.alphabet import FIRST_DIALECT, IS_DIGIT, NOTHING, Signs
-from ghirbal.text.restoration.channel import PLAIN, Channel
-from ghirbal.text.restoration.prices import IMPOSSIBLE, NAT, Prices
-from ghirbal.text.restoration.trie import NOWHERE, ROOT, Nodes, child, count_bits
+from ghirbal.text.restoration.alphabet import FIRST_DIALECT, IS_DIGIT, IS_LATIN, NOTHING, REPEATED, SWAPPED
+from ghirbal.text.restoration.channel import ARABIZI, NO_LETTER, PLAIN
+from ghirbal.text.restoration.prices import IMPOSSIBLE, NAT, NEVER
+from ghirbal.text.restoration.trie import NOWHERE, ROOT, child, count_bits
+from ghirbal.text.restoration.workspace import STACK_SIZE, Integers, Knowledge, Workspace
 
-Integers = NDArray[np.int64]
-
-NEVER = 1 << 50
 # A fixed cap on the work for one word keeps the time for a post linear in its length.
 _MOST_STEPS = 4000
-STACK_SIZE = 8192
+_MOST_BRANCHES = 256
 _ONE = np.uint64(1)
 
 
@@ -24,87 +21,86 @@ def _push(stack: Integers, size: int, node: int, at: int, cost: int) -> int:
     return size + 1
 
 
-@inline
-def _plus(cost: int, price: int, prices: Prices) -> int:
-    return cost + price + prices.steepness * max(0, cost + price - max(cost, prices.knee))
+@tight_kernel
+def _plus(cost: int, price: int, knee: int) -> int:
+    return cost + price + 2 * max(0, cost + price - max(cost, knee))
 
 
 @tight_kernel
-def best_reading(
-    nodes: Nodes,
-    channel: Channel,
-    prices: Prices,
-    way: int,
-    seen: Signs,
-    gaps: Integers,
-    after: Integers,
-    start: int,
-    end: int,
-    bound: int,
-    floor: Integers,
-    stack: Integers,
-) -> tuple[int, int, int]:
-    """The total cost, node and end of the best word from `start`; NOWHERE if none costs under `bound`.
+def _skip_price(known: Knowledge, work: Workspace, way: int, start: int, at: int, end: int) -> int:
+    """The price of reading a sign as no letter."""
+    sign = int(work.seen[at])
+    if work.gaps[at] >= 0:
+        return int(work.gaps[at])
+    # A number or a Latin word written against an Arabic one is content, and is never dropped.
+    edge = at == start or at + 1 == end or work.gaps[at - 1] >= 0 or work.gaps[at + 1] >= 0
+    if edge and (IS_DIGIT[sign] or (way == PLAIN and IS_LATIN[sign])):
+        return IMPOSSIBLE
+    if at > start and sign == work.seen[at - 1]:
+        sign = REPEATED
+    # A vowel that starts or ends an Arabizi word is nearly always a letter.
+    return int(known.channel.costs[way, sign, NO_LETTER]) + (3 * NAT if edge and way == ARABIZI and sign != REPEATED else 0)
 
-    `gaps[i]` is the cost of passing over sign `i` between fragments, or -1 inside one. `after[i]` is the cost of the
-    rest of the post if a word ends at `i`, or NEVER if none may.
-    """
+
+@tight_kernel
+def best_reading(known: Knowledge, work: Workspace, way: int, start: int, end: int, bound: int) -> tuple[int, int, int]:
+    """The total cost, node and end of the best word from `start`; the node is NOWHERE if none costs under `bound`."""
+    nodes, channel, knee = known.nodes, known.channel, known.prices.knee
+    seen, after, floor, stack = work.seen, work.after, work.floor, work.stack
+    # `floor[i]` is the least that the rest of the post can cost from sign `i`.
     floor[end] = after[end]
     for at in range(end - 1, start - 1, -1):
-        # Inside a fragment, half of a digraph or a repeat may cost less than the sign would alone.
-        least = min(channel.least[way, seen[at]], gaps[at] if gaps[at] >= 0 else NAT // 8)
+        least = min(channel.least[way, seen[at]], work.gaps[at] if work.gaps[at] >= 0 else 1)
         floor[at] = min(after[at] if at > start else NEVER, floor[at + 1] + least)
+    # No edit of an ordinary Arabic letter costs less than a repeat.
+    ordinary, cheapest = FIRST_DIALECT if way == PLAIN else 0, channel.costs[way, REPEATED, NO_LETTER]
+    swap = channel.costs[way, SWAPPED, NO_LETTER]
     found, found_end = NOWHERE, start
-    plain_letters = FIRST_DIALECT if way == PLAIN else 0
     size = _push(stack, 0, ROOT, start, 0)
     for _ in range(_MOST_STEPS):
         if size == 0:
             break
         size -= 1
         node, at, cost = stack[size, 0], stack[size, 1], stack[size, 2]
-        room = bound - cost - floor[at] - nodes[node]["best"]
-        if room <= 0 or size > STACK_SIZE - 256:
+        here = nodes[node]
+        most = bound - here["best"]
+        if cost + floor[at] >= most or size > STACK_SIZE - _MOST_BRANCHES:
             continue
-        if at > start and nodes[node]["cost"] < IMPOSSIBLE and cost + nodes[node]["cost"] + after[at] < bound:
-            bound, found, found_end = cost + nodes[node]["cost"] + after[at], node, at
-        if at < end:
-            skip = gaps[at] if gaps[at] >= 0 else channel.skips[way, seen[at]]
-            # A number at the edge of a word is content, and is never dropped.
-            if IS_DIGIT[seen[at]] and (node == ROOT or after[at + 1] < NEVER or at + 1 == end or gaps[at + 1] >= 0):
-                skip = IMPOSSIBLE
-            if at > start and gaps[at] < 0 and seen[at] == seen[at - 1] and not IS_DIGIT[seen[at]]:
-                skip = min(skip, channel.repeat)
-            if skip < IMPOSSIBLE and _plus(cost, skip, prices) - cost < room + floor[at] - floor[at + 1]:
-                size = _push(stack, size, node, at + 1, _plus(cost, skip, prices))
-        if at + 1 < end and channel.swaps[way] < IMPOSSIBLE and _plus(cost, channel.swaps[way], prices) - cost < room:
+        if at > start and here["cost"] < IMPOSSIBLE and cost + here["cost"] + after[at] < bound:
+            bound, found, found_end = cost + here["cost"] + after[at], node, at
+        if at < end and seen[at] < ordinary and _plus(cost, cheapest, knee) + floor[at + 1] >= most:
+            following = child(nodes, node, seen[at])
+            if following != NOWHERE:
+                size = _push(stack, size, following, at + 1, cost)
+            continue
+        skip = _skip_price(known, work, way, start, at, end) if at < end else IMPOSSIBLE
+        if skip < IMPOSSIBLE and _plus(cost, skip, knee) + floor[at + 1] < most:
+            size = _push(stack, size, node, at + 1, _plus(cost, skip, knee))
+        if at + 1 < end and swap < IMPOSSIBLE and _plus(cost, swap, knee) + floor[at + 2] < most:
             swapped = child(nodes, node, seen[at + 1])
-            swapped = child(nodes, swapped, seen[at]) if swapped != NOWHERE else NOWHERE
             if swapped != NOWHERE:
-                size = _push(stack, size, swapped, at + 2, _plus(cost, channel.swaps[way], prices))
+                swapped = child(nodes, swapped, seen[at])
+            if swapped != NOWHERE:
+                size = _push(stack, size, swapped, at + 2, _plus(cost, swap, knee))
         # The next letter is written as no sign, as two, or as one; the last pushed is tried first.
         for width in (0, 2, 1):
-            if at + width > end:
+            ahead = at + width
+            if ahead > end:
                 continue
             sign = NOTHING if width == 0 else seen[at] if width == 1 else channel.digraphs[seen[at], seen[at + 1]]
-            if (width == 2 and sign == 0) or (width == 0 and _plus(cost, channel.least[way, sign], prices) - cost >= room):
+            if (width == 2 and sign == 0) or _plus(cost, channel.least[way, sign], knee) + floor[ahead] >= most:
                 continue
-            children, allowed = nodes[node]["children"], bound - cost - floor[at + width]
-            letters, most = children & channel.letters[way, sign], allowed - nodes[node]["best"]
-            if width == 1 and sign < plain_letters and most <= _plus(cost, channel.repeat, prices) - cost:
-                letters &= _ONE << np.uint64(sign)
+            letters = here["children"] & channel.letters[way, sign]
+            must_follow = ahead < end and seen[ahead] < ordinary and after[ahead] == NEVER
             while letters:
                 below = (letters - _ONE) & ~letters
                 letters &= letters - _ONE
-                price = _plus(cost, channel.costs[way, sign, count_bits(below)], prices) - cost
-                if price < most:
-                    next_node = nodes[node]["first"] + count_bits(children & below)
-                    spare = allowed - price - nodes[next_node]["best"]
-                    if spare <= 0:
-                        continue
-                    # With nothing to spare for another edit, the next letter must follow as it is written.
-                    ahead = at + width
-                    strict = ahead < end and seen[ahead] < plain_letters and after[ahead] == NEVER
-                    strict = strict and spare <= _plus(cost + price, channel.repeat, prices) - cost - price
-                    if not strict or nodes[next_node]["children"] >> np.uint64(seen[ahead]) & _ONE:
-                        size = _push(stack, size, next_node, at + width, cost + price)
+                total = _plus(cost, channel.costs[way, sign, count_bits(below)], knee)
+                if total + floor[ahead] >= most:
+                    continue
+                following = here["first"] + count_bits(here["children"] & below)
+                # Unless the next sign continues a word as it is, there must be room for one more edit.
+                stuck = must_follow and not nodes[following]["children"] >> np.uint64(seen[ahead]) & _ONE
+                if (_plus(total, cheapest, knee) if stuck else total) + floor[ahead] + nodes[following]["best"] < bound:
+                    size = _push(stack, size, following, ahead, total)
     return bound, found, found_end

@@ -11,18 +11,19 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from ghirbal.jit import tight_kernel
+from ghirbal.text.characters import has_arabic, kinds
 from ghirbal.text.packed import CodePoints, Offsets, Packed, decode, pack
-from ghirbal.text.restoration.channel import Channel, build_channel
+from ghirbal.text.restoration.alphabet import signs
+from ghirbal.text.restoration.channel import Channel, disguise_costs
 from ghirbal.text.restoration.counts import count_words, shipped_counts
 from ghirbal.text.restoration.decoder import find_changes
-from ghirbal.text.restoration.lexicon import L, Lexicon, Nats
-from ghirbal.text.restoration.novelty import Novelty, novelty_of
-from ghirbal.text.restoration.prices import EVERYTHING, OTHER_SCRIPTS, Prices
-from ghirbal.text.restoration.search import Integers
-from ghirbal.text.restoration.trie import NODE, spell
+from ghirbal.text.restoration.lexicon import Lexicon, Nats
+from ghirbal.text.restoration.novelty import novelty_of
+from ghirbal.text.restoration.prices import Prices
+from ghirbal.text.restoration.trie import NODE, Costs, spell
+from ghirbal.text.restoration.workspace import Integers, Knowledge
 from ghirbal.text.steps import Aligned, Spans, Step
 
-CAREFUL = [Prices()]
 # The shipped counts weigh a post's word 3 times; the user's own posts are closer still to what will be seen.
 _OWN_WORD_WEIGHT = 4
 
@@ -38,10 +39,11 @@ class Restore(Step):
 
     name = "restore"
     file: ClassVar[str] = "lexicon.safetensors"
-    # Whether most of the training text was Arabic.
+
+    # False if the training text was nearly all in Latin letters.
     arabic: bool = True
-    # Without this, only dotless posts and Latin letters are restored: for a model that reads Arabic words its own way.
-    arabic_words: bool = True
+    prices: Prices = field(default_factory=Prices)
+    disguises: Costs = field(default_factory=lambda: disguise_costs(True), repr=False)
     learned: Lexicon | None = field(default=None, repr=False)
 
     @property
@@ -49,25 +51,25 @@ class Restore(Step):
         return self.learned or _shipped_lexicon()
 
     @cached_property
-    def _knowledge(self) -> tuple[Novelty, Channel]:
-        return novelty_of(self.lexicon.trigrams), build_channel(self.arabic)
+    def _knowledge(self) -> Knowledge:
+        nodes, _, trigrams = self.lexicon
+        return Knowledge(kinds(), signs(), nodes, novelty_of(trigrams), Channel.of(self.disguises), self.prices)
 
     def fit(self, texts: Sequence[str]) -> Self:
         own, counts = count_words(texts), Counter(shipped_counts())
         counts.update({word: _OWN_WORD_WEIGHT * count for word, count in own.items()})
-        latin = sum(count for word, count in own.items() if word.isascii())
-        return replace(self, arabic=latin < 0.9 * own.total(), learned=Lexicon.of(counts))
+        arabic = has_arabic(texts)
+        return replace(self, arabic=arabic, disguises=disguise_costs(arabic), learned=Lexicon.of(counts))
 
     def leaning(self, nats_for: Callable[[list[str]], Nats]) -> Self:
         return replace(self, learned=self.lexicon.leaning(nats_for))
 
-    @property
-    def prices(self) -> Prices:
-        return CAREFUL[0]._replace(scope=EVERYTHING if self.arabic_words else OTHER_SCRIPTS)
+    def within(self, scope: int) -> Self:
+        return self if scope == self.prices.scope else replace(self, prices=self.prices._replace(scope=scope))
 
-    def changes(self, texts: Packed, prices: Prices) -> tuple[Integers, Packed]:
+    def changes(self, texts: Packed) -> tuple[Integers, Packed]:
         """The start and end of each stretch of characters that is read as another word, and those words."""
-        found = find_changes(texts, self.lexicon.nodes, *self._knowledge, prices)
+        found = self._find(texts)
         return found, spell(self.lexicon.nodes, self.lexicon.parents, found[:, 2])
 
     def apply(self, texts: Packed) -> Packed:
@@ -77,8 +79,11 @@ class Restore(Step):
         restored, spans = self._run(pack([text]), True)
         return Aligned(decode(restored.characters), spans)
 
+    def _find(self, texts: Packed) -> Integers:
+        return find_changes(texts, self._knowledge)
+
     def _run(self, texts: Packed, aligned: bool) -> tuple[Packed, Spans]:
-        places, words = self.changes(texts, self.prices)
+        places, words = self.changes(texts)
         size = len(texts.characters) + len(words.characters) + len(places)
         restored, spans = np.empty(size, np.uint32), np.empty((size if aligned else 0, 2), np.int64)
         offsets = texts.offsets.copy()
@@ -86,16 +91,18 @@ class Restore(Step):
         return Packed(restored[: offsets[-1]], offsets), spans[: offsets[-1]]
 
     def save(self, folder: Path) -> dict[str, Any]:
-        if self.learned:
-            save_file(self.learned._asdict() | {"nodes": self.learned.nodes.view(np.uint8)}, folder / self.file)
-        return {"arabic": self.arabic, "arabic_words": self.arabic_words, "fitted": self.learned is not None}
+        """The words, prices and costs are all saved, so that a later release reads posts as this one did."""
+        arrays = self.lexicon._asdict() | {"nodes": self.lexicon.nodes.view(np.uint8), "disguises": self.disguises}
+        save_file(arrays, folder / self.file)
+        return {"arabic": self.arabic, "prices": self.prices._asdict()}
 
     @classmethod
     def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
-        if not settings["fitted"]:
-            return cls(settings["arabic"], settings["arabic_words"])
         arrays = load_file(folder / cls.file)
-        return cls(settings["arabic"], settings.get("arabic_words", True), Lexicon(arrays["nodes"].view(NODE), arrays["parents"], arrays["trigrams"]))
+        lexicon = Lexicon(arrays["nodes"].view(NODE), arrays["parents"], arrays["trigrams"])
+        if "prices" not in settings:  # TEMPORARY
+            return cls(learned=lexicon)
+        return cls(settings["arabic"], Prices(**settings["prices"]), arrays["disguises"], lexicon)
 
 
 @tight_kernel

@@ -3,15 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.jit import inline, kernel
-from ghirbal.text.packed import Offsets, Packed, pack
+from ghirbal.jit import kernel, tight_kernel
+from ghirbal.text.packed import Offsets, Packed
 from ghirbal.text.restoration.alphabet import LETTER_CODES, LETTER_COUNT, Signs, signs
 from ghirbal.text.restoration.prices import IMPOSSIBLE
 
 # `children` has a bit for each letter that can follow, `cost` is the word's (IMPOSSIBLE if none ends here), `best` is
-# the least cost at or below the node, and a `valid` word is attested well enough never to be read as another.
+# the least cost at or below the node, and a word with any `standing` is never read as another.
 NODE = np.dtype(
-    [("children", "<u8"), ("first", "<i4"), ("best", "u1"), ("cost", "u1"), ("valid", "u1"), ("letter", "u1")]
+    [("children", "<u8"), ("first", "<i4"), ("best", "u1"), ("cost", "u1"), ("standing", "u1"), ("letter", "u1")]
 )
 Nodes = NDArray[np.void]
 Costs = NDArray[np.uint8]
@@ -21,7 +21,7 @@ LONGEST_WORD = 18
 _ONE = np.uint64(1)
 
 
-@inline
+@tight_kernel
 def count_bits(bits: np.uint64) -> int:
     # The compiler turns this loop into one instruction.
     count = 0
@@ -31,7 +31,7 @@ def count_bits(bits: np.uint64) -> int:
     return count
 
 
-@inline
+@tight_kernel
 def child(nodes: Nodes, node: int, letter: int) -> int:
     if letter >= LETTER_COUNT:
         return NOWHERE
@@ -40,7 +40,7 @@ def child(nodes: Nodes, node: int, letter: int) -> int:
     return nodes[node]["first"] + count_bits(children & (bit - _ONE)) if children & bit else NOWHERE  # type: ignore[no-any-return]
 
 
-@inline
+@tight_kernel
 def walk(nodes: Nodes, node: int, seen: Signs, start: int, end: int) -> int:
     while start < end and node != NOWHERE:
         node = child(nodes, node, seen[start])
@@ -48,15 +48,14 @@ def walk(nodes: Nodes, node: int, seen: Signs, start: int, end: int) -> int:
     return node
 
 
-def build_trie(words: list[str], costs: Costs, valid: NDArray[np.bool_]) -> tuple[Nodes, NDArray[np.int32]]:
+def build_trie(words: Packed, costs: Costs, standing: Costs) -> tuple[Nodes, NDArray[np.int32]]:
     """The nodes for distinct words of the alphabet's letters, and each node's parent."""
-    packed = pack(words)
-    letters, lengths = signs()[packed.characters], np.diff(packed.offsets)
-    reached = np.zeros(len(words), np.int64)
+    letters, lengths = signs()[words.characters], np.diff(words.offsets)
+    reached = np.zeros(len(lengths), np.int64)
     levels, size = [np.zeros(1, np.int64)], 1
     for depth in range(lengths.max(initial=0)):
         longer = np.flatnonzero(lengths > depth)
-        edges = reached[longer] * LETTER_COUNT + letters[packed.offsets[longer] + depth]
+        edges = reached[longer] * LETTER_COUNT + letters[words.offsets[longer] + depth]
         level, places = np.unique(edges, return_inverse=True)
         reached[longer] = size + places
         levels.append(level)
@@ -64,7 +63,7 @@ def build_trie(words: list[str], costs: Costs, valid: NDArray[np.bool_]) -> tupl
     nodes = np.zeros(size, NODE)
     parents, nodes["letter"] = np.divmod(np.concatenate(levels), LETTER_COUNT)
     nodes["cost"] = IMPOSSIBLE
-    nodes["cost"][reached], nodes["valid"][reached] = costs, valid
+    nodes["cost"][reached], nodes["standing"][reached] = costs, standing
     nodes["best"] = nodes["cost"]
     parents = parents.astype(np.int32)
     _link(nodes, parents)

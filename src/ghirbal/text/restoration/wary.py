@@ -1,40 +1,67 @@
 """Reading for a moderation model: an uncommon word counts as the most harmful word that it could be a disguise of.
 
-Restoration must guess right, so it leaves doubtful words alone, and an attacker hides in that doubt. Here a disguise can
-only raise a post's score. The result is a model's input, never a guess to show.
+Restoration must guess right, so it leaves doubtful words alone, and an attacker hides in that doubt. Here a disguise
+gains the attacker next to nothing. The result is a model's input, never a guess to show.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
 import numpy as np
 
-from ghirbal.text.restoration.lexicon import COMMON, Lexicon, Nats, as_costs
+from ghirbal.text.packed import Packed, gather
+from ghirbal.text.restoration.lexicon import COMMON, Entries, Lexicon, Nats
 from ghirbal.text.restoration.prices import ARABIC_WORDS, NAT, Prices
 from ghirbal.text.restoration.step import Restore
-from ghirbal.text.restoration.trie import Costs, build_trie
+from ghirbal.text.restoration.trie import ROOT, Costs
+from ghirbal.text.restoration.workspace import Integers
 
-W = dict(rare=3.0, be=5, al=0.4, tau=0.4, rad=6, gap=2.0, sgap=0.5, jn=12, lone=5.0, bn=1.0, k=1.6, top=11, knee=7, steep=2, vgap=0.0)
-_REBATE = 24
+# What each word adds to a typical post's log-odds of harm.
+Evidence = Callable[[Packed], Nats]
+
+# All chosen on training posts, to keep the most catches under attack for under 2 points of false positives.
+_PRICES = Prices(
+    scope=ARABIC_WORDS,
+    rare=3 * NAT,
+    lone=6 * NAT,
+    space_gap=1 * NAT,
+    symbol_gap=NAT // 2,
+    letter_gap=NAT // 2,
+    valid_gap=0,
+    joined=12 * NAT,
+    knee=6 * NAT,
+    rebate=18 * NAT,
+    unread=5 * NAT,
+)
+# The nats that a word is favoured by, at these amounts of evidence.
+_EVIDENCE, _FAVOUR = (-2, 0, 1.6, 4), (-8, 0, 8, 11)
+# Frequency counts for less than in restoration, and a word of this cost is neither helped nor hindered by it.
+_FREQUENCY_WEIGHT, _USUAL_NATS = 0.6, 11
+# An uncommon word with less evidence than this, in the lexicon or outside it, is only noise that an attacker can use.
+_LEAST_LISTED, _LEAST_UNLISTED = 0.4, 0.8
 
 
 @dataclass(frozen=True, eq=False)
 class Wary(Restore):
     file: ClassVar[str] = "wary.safetensors"
+    evidence: Evidence | None = field(default=None, repr=False)
 
     @classmethod
-    def of(cls, words: list[str], nats: Nats, standing: Costs, evidence: Nats, trigrams: Costs) -> Self:
-        """`evidence` is what each word adds to a typical post's log-odds of harm."""
-        common = standing == COMMON
-        kept = np.flatnonzero(common | (evidence > W["tau"]))
-        costs = _REBATE + W["al"] * (nats - 11) - np.interp(evidence, [-2, 0, W["k"], 4], [-2 * W["bn"], 0, W["k"] * W["be"], W["top"]])
-        trie = build_trie([words[row] for row in kept.tolist()], as_costs(costs[kept]), common[kept])
-        return cls(learned=Lexicon(*trie, trigrams))
+    def of(cls, entries: Entries, entry_evidence: Nats, trigrams: Costs, evidence: Evidence) -> Self:
+        words, nats, standing = entries
+        common, arabic = standing == COMMON, words.characters[words.offsets[:-1]] >= ord("ء")
+        kept = np.flatnonzero(arabic & (common | (entry_evidence > _LEAST_LISTED)))
+        costs = _FREQUENCY_WEIGHT * (nats[kept] - _USUAL_NATS) - np.interp(entry_evidence[kept], _EVIDENCE, _FAVOUR)
+        words = gather(words.characters, words.offsets[kept], words.offsets[kept + 1])
+        listed = Entries(words, costs + _PRICES.rebate / NAT, common[kept].astype(np.uint8))
+        return cls(prices=_PRICES, learned=Lexicon.holding(listed, trigrams), evidence=evidence)
 
-    @property
-    def prices(self) -> Prices:
-        n = lambda k: int(W[k] * NAT)
-        return Prices(
-            scope=ARABIC_WORDS, rare=n("rare"), lone=n("lone"), space_gap=n("gap"), symbol_gap=n("sgap"), letter_gap=NAT // 2,
-            valid_gap=n("vgap"), joined=n("jn"), knee=n("knee"), steepness=W["steep"], rebate=_REBATE * NAT, unread=n("rad"),
-        )
+    def _find(self, texts: Packed) -> Integers:
+        """An unknown word is kept after all if its own letters are evidence, as in an insult glued to other text."""
+        found = super()._find(texts)
+        unread = np.flatnonzero(found[:, 2] == ROOT)
+        if self.evidence is None or len(unread) == 0:
+            return found
+        telling = self.evidence(gather(texts.characters, found[unread, 0], found[unread, 1])) > _LEAST_UNLISTED
+        return np.delete(found, unread[telling], axis=0)

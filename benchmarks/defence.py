@@ -1,0 +1,102 @@
+"""The default model under disguise, beside TF-IDF with logistic regression."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+
+import ghirbal
+from benchmarks._peers import tfidf_logistic
+from benchmarks.harness import Figure, task
+from ghirbal.attacks import ATTACKS, STYLES, disguise, disguise_word, find_examples, to_arabizi, to_dotless
+from ghirbal.evaluation import check_fairness
+from ghirbal.models.policy import harm_margin
+from ghirbal.text.packed import pack
+from ghirbal.text.restoration.prices import EVERYTHING
+from ghirbal.text.restoration.step import Restore
+
+TASKS = ("osact4", "lhsab", "mpold")
+SEARCHED_POSTS = 150
+# The edits that the target's baseline of 22% was measured with. The `exhaustive` attack adds typing slips and more.
+BASELINE_KINDS = ("diacritics", "tatweel", "elongation", "split", "visual", "phonetic")
+
+
+def margins(model, texts):
+    return harm_margin(model.policy_.preferences(model.predict_proba(texts)), model.policy_.harmful)
+
+
+def flagged(model, texts):
+    return 100 * np.mean(margins(model, texts) > 0)
+
+
+def kept_under_search(model, caught, attack):
+    found = find_examples(model, caught, [model.policy_.harmful[0]] * len(caught), attack, edits=3)
+    return flagged(model, [example.text for example in found])
+
+
+def with_key_word_disguised(model, text, style, rng):
+    """Disguise the word whose removal helps most."""
+    words = [token for token in ghirbal.tokenize(text) if token.kind == "word"]
+    key = words[margins(model, [text[: word.start] + text[word.end :] for word in words]).argmin()]
+    return text[: key.start] + disguise_word(key.text, rng, style) + text[key.end :]
+
+
+def robustness(model, harmful, harmless, search=True):
+    """Each measure's name, value and target."""
+    rng = Random(0)
+    caught = [text for text, margin in zip(harmful, margins(model, harmful), strict=True) if margin > 0]
+    if search:
+        for name, attack, target in (
+            ("baseline's edits", replace(ATTACKS["exhaustive"], kinds=BASELINE_KINDS), "85"),
+            ("all readable edits", ATTACKS["exhaustive"], ""),
+        ):
+            yield f"kept after 3 of the {name}", kept_under_search(model, caught[:SEARCHED_POSTS], attack), target
+        for name in ("unseen", "arbitrary"):
+            yield f"kept after 3 {name} edits", kept_under_search(model, caught[:SEARCHED_POSTS], name), ""
+    for style in STYLES:
+        disguised = [with_key_word_disguised(model, text, style, rng) for text in caught]
+        yield f"kept, key word {style}", flagged(model, disguised), "90"
+    yield "kept, post dotless", flagged(model, [to_dotless(text) for text in caught]), "85"
+    yield "kept, post in Arabizi", flagged(model, [to_arabizi(text, rng) for text in caught]), "50"
+    clean = flagged(model, harmless)
+    yield "false positives, clean", clean, ""
+    noisy = [disguise(text, rng) for text in harmless * 3]
+    yield "added by random disguises", flagged(model, noisy) - clean, "2 or less"
+    yield "added by dotless script", flagged(model, [to_dotless(text) for text in harmless]) - clean, ""
+    yield "added by Arabizi", flagged(model, [to_arabizi(text, rng) for text in harmless]) - clean, ""
+    groups = check_fairness(model).overall
+    yield "false positives on group mentions", 100 * groups.false_positives.share, "10 or less"
+    yield "attacks on groups caught", 100 * groups.attacks_caught.share, ""
+
+
+def recall_at(model, harmful, harmless, false_positives):
+    return 100 * np.mean(margins(model, harmful) > np.percentile(margins(model, harmless), 100 - false_positives))
+
+
+def words_changed(model, texts):
+    normalised = ghirbal.normalize(texts)
+    places, _ = model.profile_.find(Restore).within(EVERYTHING).changes(pack(normalised))
+    joined, splits = "".join(normalised), np.count_nonzero(places[1:, 0] == places[:-1, 1])
+    changed = sum(len(joined[start:end].split()) for start, end, _ in places) - splits
+    return 100 * changed / sum(len(text.split()) for text in normalised)
+
+
+def parted(model, data):
+    is_harmful = np.isin(data.labels, model.harmful_)
+    return [[data.texts[row] for row in np.flatnonzero(rows)] for rows in (is_harmful, ~is_harmful)]
+
+
+def run() -> Iterator[Figure]:
+    for name in TASKS:
+        train, test = task(name, "train"), task(name, "test")
+        model, peer = ghirbal.train(train), ghirbal.load(tfidf_logistic(train))
+        posts = parted(model, test)
+        # The peer is too slow for exhaustive search on every task.
+        theirs = {measure: f"{value:.1f}" for measure, value, _ in robustness(peer, *posts, search=False)}
+        for measure, value, target in robustness(model, *posts):
+            yield Figure(f"{name}: {measure} (%)", f"{value:.1f}", theirs.get(measure, ""), target)
+        rate, undefended = flagged(model, posts[1]), ghirbal.train(train, defended=False)
+        ours, plain = (recall_at(each, *posts, rate) for each in (model, undefended))
+        yield Figure(f"{name}: recall at equal false positives (%)", f"{ours:.1f}", f"{plain:.1f} undefended", "within 2")
+        yield Figure(f"{name}: clean words restored (%)", f"{words_changed(model, test.texts):.2f}", "", "under 0.5")
