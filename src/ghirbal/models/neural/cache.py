@@ -2,11 +2,11 @@
 
 import shutil
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
+from filelock import FileLock
 from platformdirs import user_cache_path
 
 from ghirbal import __version__
@@ -25,27 +25,29 @@ def cached(name: str, write: Callable[[Path], None], read: Callable[[Path], Made
     """Read the entry of that name, writing it first if it is missing or damaged."""
     entry = user_cache_path("ghirbal") / "conversions" / f"{__version__}-{_LAYOUT}-{name}"
     try:
-        if not _is_whole(entry):
-            shutil.rmtree(entry, ignore_errors=True)
-            with _ENTRY.writing(entry, {}) as draft:
-                write(draft)
-            _drop_least_used(entry)
-        with suppress(OSError):
-            entry.touch()
-        return read(entry)
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        # Workers that start together convert once.
+        with FileLock(entry.with_name(f".{entry.name}.lock")):
+            _ensure(entry, write)
+            return read(entry)
     except OSError:
-        # A read-only or full cache, or a race with another process, costs only time.
+        # A read-only or full cache costs only time.
         with TemporaryDirectory() as scratch:
             write(Path(scratch))
             return read(Path(scratch))
 
 
-def _is_whole(entry: Path) -> bool:
+def _ensure(entry: Path, write: Callable[[Path], None]) -> None:
     try:
         _ENTRY.open(entry)
     except InputError:
-        return False
-    return True
+        shutil.rmtree(entry, ignore_errors=True)
+    else:
+        entry.touch()
+        return
+    with _ENTRY.writing(entry, {}) as draft:
+        write(draft)
+    _drop_least_used(entry)
 
 
 def _drop_least_used(newest: Path) -> None:

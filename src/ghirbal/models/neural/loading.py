@@ -72,7 +72,9 @@ def open_module(kind: Any, folder: Path, new_head: bool = False, **settings: Any
     return module.eval()
 
 
-def save_pretrained(folder: Path, *parts: Any) -> None:
+def save_pretrained(folder: Path, module: Any, tokenizer: Any) -> None:
+    # Of several training processes the library lets only the first write, but each has a folder of its own.
+    module.should_save_on_this_rank = module.base_model.should_save_on_this_rank = lambda _: True
     with quietly():
-        for part in parts:
-            part.save_pretrained(folder)
+        module.save_pretrained(folder)
+        tokenizer.save_pretrained(folder)

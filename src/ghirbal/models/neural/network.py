@@ -2,7 +2,9 @@
 
 import json
 import shutil
+import weakref
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -36,8 +38,8 @@ def _has_gpu() -> bool:
 class Network:
     """Never changes: training makes a new one. So copies of a model share it."""
 
-    def __init__(self, folder: Path, digest: str | None = None, scratch: TemporaryDirectory[str] | None = None) -> None:
-        self._folder, self._scratch = folder.resolve(), scratch
+    def __init__(self, folder: Path, digest: str | None = None) -> None:
+        self._folder = folder.resolve()
         self.digest = digest or digest_of(folder)
         self.labels, self._pieces = cached(f"{self.digest}-text", self._write_text_side, _read_text_side)
 
@@ -46,9 +48,12 @@ class Network:
         """Its files lie in a temporary folder for as long as the network lives."""
         from ghirbal.models.neural.loading import save_pretrained
 
-        scratch = TemporaryDirectory(prefix="ghirbal-")
-        save_pretrained(Path(scratch.name), trained.module, trained.tokenizer)
-        return cls(Path(scratch.name), scratch=scratch)
+        with ExitStack() as cleanup:
+            folder = Path(cleanup.enter_context(TemporaryDirectory(prefix="ghirbal-")))
+            save_pretrained(folder, trained.module, trained.tokenizer)
+            network = cls(folder)
+            weakref.finalize(network, cleanup.pop_all().close)
+        return network
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
