@@ -15,9 +15,8 @@ from safetensors.numpy import save_file
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from ghirbal.jit import kernel
 from ghirbal.text.morphology import affixes, segmenter
-from ghirbal.text.morphology.features import FACTS, feature
+from ghirbal.text.morphology.features import FACTS, find_features
 from ghirbal.text.morphology.frequencies import shipped_frequencies
 from ghirbal.text.morphology.letters import Integers, numbers_of
 from ghirbal.text.morphology.ranking import candidates
@@ -82,15 +81,6 @@ def examples(news: list[str]) -> Counter[str]:
     return worth
 
 
-@kernel
-def _features(rows: Integers, templates: Integers) -> tuple[Integers, NDArray[np.float64]]:
-    places, amounts = np.empty((len(rows), len(templates)), np.int64), np.empty((len(rows), len(templates)))
-    for row in range(len(rows)):
-        for number in range(len(templates)):
-            places[row, number], amounts[row, number] = feature(templates, number, rows[row])
-    return places, amounts
-
-
 def ways_to_split(segmented: str) -> tuple[Integers, list[bool]]:
     """The candidates for a word, and which of them give this answer."""
     word = written(segmented)
@@ -104,11 +94,12 @@ def ways_to_split(segmented: str) -> tuple[Integers, list[bool]]:
 
 def train(worth: Counter[str]) -> dict[str, NDArray[np.generic]]:
     """A softmax over each word's candidates. Words whose answer is no candidate are left out."""
-    templates = np.array([parse_template(part) for part in TEMPLATES.replace("\n", ";").split(";") if part.strip()])
+    listed = [part for part in TEMPLATES.replace("\n", ";").split(";") if part.strip()]
+    templates = np.array(list(map(parse_template, listed)), np.uint8)
     words = [(*ways, weight) for word, weight in worth.items() if any((ways := ways_to_split(word))[1])]
-    places, amounts = _features(np.concatenate([rows for rows, _, _ in words]), templates)
+    places, amounts = find_features(np.concatenate([rows for rows, _, _ in words]), templates)
     used, columns = np.unique(places.ravel(), return_inverse=True)
-    matrix = csr_array((amounts.ravel(), columns, np.arange(0, places.size + 1, len(templates))))
+    matrix = csr_array((amounts.ravel().astype(float), columns, np.arange(0, places.size + 1, len(templates))))
     sizes, right = [len(rows) for rows, _, _ in words], np.concatenate([right for _, right, _ in words])
     starts, worths = np.cumsum([0, *sizes[:-1]]), np.array([weight for _, _, weight in words])
 
@@ -123,7 +114,7 @@ def train(worth: Counter[str]) -> dict[str, NDArray[np.generic]]:
     kept = np.abs(weights) >= LEAST_WEIGHT
     print(f"{len(words):,} of {len(worth):,} words, {kept.sum():,} weights", file=sys.stderr)
     learned = {"places": used[kept].astype(np.int32), "weights": weights[kept].astype(np.float16)}
-    return learned | {"templates": templates.astype(np.uint8)}
+    return learned | {"templates": templates}
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from ghirbal.registry import choose
 
 _RANGES = dict.fromkeys(("dim", "lstm_units", "dense", "filters"), (1, 4096))
 _RANGES |= dict.fromkeys(("pool", "heads", "kernels", "dilations"), (1, 64))
-_RANGES |= {"lstm_layers": (0, 8), "min_count": (1, 10**9)}
+_RANGES |= {"lstm_layers": (0, 8), "min_count": (1, 10**9), "vector_words": (1, 10**9)}
 _PER_BLOCK = ("filters", "kernels", "dilations")
 _ATTENTIONS = dict.fromkeys(("additive", "multi-head", "none"))
 

@@ -16,8 +16,8 @@ from ghirbal.models.base import Model
 from ghirbal.models.neural.pieces import score_posts
 from ghirbal.models.policy import Scores, Targets
 from ghirbal.models.sequence.checks import blocks_of, check_network
-from ghirbal.models.sequence.network import UNKNOWN, Network, Shape
-from ghirbal.models.sequence.reader import Reader, count_tokens
+from ghirbal.models.sequence.network import FIRST_WORD, Network, Shape
+from ghirbal.models.sequence.reader import Reader, count_tokens, with_vectors
 from ghirbal.text import Profile
 from ghirbal.text.morphology.radar import radar_profile
 from ghirbal.text.packed import Packed, as_texts, pack
@@ -25,12 +25,9 @@ from ghirbal.text.steps import Spans
 from ghirbal.vectors.vocabulary import read_words, write_words
 
 if TYPE_CHECKING:
-    from ghirbal.models.pooled_words import WordTable
     from ghirbal.models.training import HeldOut, Training
 
 _FILE = "network.safetensors"
-# The length of an embedding that starts from a word vector; random ones start about as long.
-_VECTOR_LENGTH = 2.0
 
 
 @dataclass(eq=False, kw_only=True)
@@ -46,6 +43,7 @@ class CnnBiLstm(Model):
     segmenter: str = "builtin"
 
     vectors: StrPath | None = None
+    vector_words: int = 100_000
     dim: int = 200
     vocabulary_size: int = 20_000
     min_count: int = 2
@@ -124,28 +122,26 @@ class CnnBiLstm(Model):
         return HeldOut(held, self._logits(pack([prepared[row] for row in held])))
 
     def _new_reader(self, texts: list[str]) -> Reader:
-        """The commonest words, each starting from its vector if it has one. Rare words teach the unknown word."""
-        table, counts = self._word_table(), count_tokens(texts)
-        rows = {word: row for word in counts if (row := table.vocabulary.find(word)) is not None} if table else {}
-        words = [word for word, count in counts.most_common() if count >= self.min_count or word in rows]
-        reader = self._reader(words[: self.vocabulary_size], table.halves.shape[1] if table else self.dim)
-        for number, word in enumerate(reader.words, UNKNOWN + 1):
-            if table and word in rows:
-                reader.module.embeddings.weight.data[number] = _VECTOR_LENGTH * torch.tensor(table.matrix[rows[word]])
+        """The commonest words get an embedding. The rare ones teach that of the unknown word."""
+        common = [word for word, count in count_tokens(texts).most_common() if count >= self.min_count]
+        learned = common[: self.vocabulary_size]
+        if not self.vectors:
+            return self._reader(learned, len(learned) + FIRST_WORD, (0, self.dim))
+        words, vectors = with_vectors(learned, self.vectors, self.vector_words)
+        reader = self._reader(words, len(learned) + FIRST_WORD, vectors.shape)
+        reader.module.embeddings.fixed = vectors
         return reader
 
-    def _word_table(self) -> "WordTable | None":
-        from ghirbal.models.pooled_words import WordTable
-
-        return WordTable.for_model(self) if self.vectors else None
-
-    def _reader(self, words: list[str], dim: int) -> Reader:
+    def _reader(self, words: list[str], learned: int, fixed: Sequence[int]) -> Reader:
+        """`learned` is the number of learned embeddings, and `fixed` the shape of the word vectors."""
+        fixed_words, dim = fixed
         blocks, settings = blocks_of(self.get_params()), self.get_params()
         last = blocks[-1][0] if blocks else dim
         width = self.lstm_units * (1 + self.bidirectional) if self.lstm_layers else last
         if self.attention == "multi-head" and width % self.heads:
             raise InputError(f"{self.heads} heads do not divide the {width} features that they read. Change heads.")
-        settings |= {"words": len(words) + UNKNOWN + 1, "dim": dim, "blocks": blocks, "classes": len(self.classes_)}
+        settings |= {"words": learned, "fixed_words": fixed_words, "dim": dim}
+        settings |= {"blocks": blocks, "classes": len(self.classes_)}
         return Reader(Network(Shape(*(settings[name] for name in Shape._fields))), words, self.max_tokens)
 
     def _save(self, folder: Path) -> dict[str, Any]:
@@ -155,10 +151,11 @@ class CnnBiLstm(Model):
 
     def _load(self, folder: Path, state: dict[str, Any]) -> None:
         weights = load_file(folder / _FILE)
-        words, dim = weights["embeddings.weight"].shape
-        with torch.device("meta"):
-            self.reader_ = self._reader(read_words(folder)[: words - UNKNOWN - 1], dim)
-        self.reader_.module.load_state_dict(weights, assign=True)
+        learned, fixed = len(weights["embeddings.learned.weight"]), weights["embeddings.fixed"].shape
+        # Loading leaves the caller's random state alone.
+        with torch.random.fork_rng(devices=[]):
+            self.reader_ = self._reader(read_words(folder), learned, fixed)
+        self.reader_.module.load_state_dict(weights)
         self.reader_.module.eval()
         self.history_ = state["history"]
 

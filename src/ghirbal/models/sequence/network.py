@@ -7,12 +7,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import max_pool1d, pad, relu
 
-PADDING, UNKNOWN = 0, 1
+PADDING, UNKNOWN, FIRST_WORD = range(3)
 _ATTENTION_SIZE = 128
 
 
 class Shape(NamedTuple):
+    # Words with a learned embedding, and words with a fixed vector. Both count the two special ids.
     words: int
+    fixed_words: int
     dim: int
     # The filters, kernel and dilation of each block.
     blocks: Sequence[tuple[int, int, int]]
@@ -25,6 +27,21 @@ class Shape(NamedTuple):
     dense: int
     dropout: float
     classes: int
+
+
+class Embeddings(nn.Module):
+    """Word vectors stay fixed and a learned part is added, since L2 under Adam would soon erase a rare word's."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.learned = nn.Embedding(shape.words, shape.dim, PADDING)
+        nn.init.normal_(self.learned.weight.data[UNKNOWN:], std=0.01 if shape.fixed_words else 0.1)
+        self.fixed: Tensor
+        self.register_buffer("fixed", torch.zeros(shape.fixed_words, shape.dim, dtype=torch.float16))
+
+    def forward(self, ids: Tensor) -> Tensor:
+        learned: Tensor = self.learned(ids.where(ids < self.learned.num_embeddings, UNKNOWN))
+        return learned + self.fixed[ids] if len(self.fixed) else learned
 
 
 class Block(nn.Module):
@@ -85,8 +102,7 @@ class Attention(nn.Module):
 class Network(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.embeddings, self.dropout = nn.Embedding(shape.words, shape.dim, PADDING), nn.Dropout(shape.dropout)
-        nn.init.normal_(self.embeddings.weight.data[UNKNOWN:], std=0.1)
+        self.embeddings, self.dropout = Embeddings(shape), nn.Dropout(shape.dropout)
         self.blocks, self.recurrent, width = nn.ModuleList(), nn.ModuleList(), shape.dim
         for filters, kernel, dilation in shape.blocks:
             self.blocks.append(Block(width, filters, kernel, dilation, shape.pool))

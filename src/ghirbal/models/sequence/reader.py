@@ -10,13 +10,18 @@ import regex
 import torch
 from torch import Tensor
 
+from ghirbal.files import StrPath
 from ghirbal.models.neural.pieces import Frame, Window, by_length
 from ghirbal.models.policy import Scores
-from ghirbal.models.sequence.network import PADDING, UNKNOWN, Network
+from ghirbal.models.pooled_words import WordTable
+from ghirbal.models.sequence.network import FIRST_WORD, PADDING, UNKNOWN, Network
+from ghirbal.text.packed import pack
 from ghirbal.text.steps import Spans
+from ghirbal.vectors import Vectors
 
 _TOKEN = regex.compile(r"\S+")
 _TOKENS_AT_ONCE = 4096
+_VECTOR_LENGTH = 4.0
 
 
 def tokens_of(text: str) -> list[str]:
@@ -25,6 +30,17 @@ def tokens_of(text: str) -> list[str]:
 
 def count_tokens(texts: Sequence[str]) -> Counter[str]:
     return Counter(token for text in texts for token in tokens_of(text))
+
+
+def with_vectors(learned: list[str], folder: StrPath, most: int) -> tuple[list[str], Tensor]:
+    """The learned words and then the vector set's commonest, with a row for each id: zeros where there is no vector."""
+    table = WordTable.of(Vectors.load(folder))
+    words = list(dict.fromkeys([*learned, *table.vocabulary.words[:most]]))
+    rows, offsets = table.vocabulary.encode(pack(words))
+    found = np.flatnonzero(np.diff(offsets) == 1)
+    vectors = np.zeros((len(words) + FIRST_WORD, table.halves.shape[1]), np.float16)
+    vectors[found + FIRST_WORD] = _VECTOR_LENGTH * table.halves[rows[offsets[found]]]
+    return words, torch.from_numpy(vectors)
 
 
 @dataclass(frozen=True)
@@ -37,7 +53,7 @@ class Reader:
 
     @cached_property
     def _ids(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.words, UNKNOWN + 1)}
+        return {word: number for number, word in enumerate(self.words, FIRST_WORD)}
 
     @property
     def _frame(self) -> Frame:
@@ -46,7 +62,7 @@ class Reader:
 
     @property
     def device(self) -> torch.device:
-        return self.module.embeddings.weight.device
+        return self.module.embeddings.fixed.device
 
     def encode(self, text: str) -> list[int]:
         return [self._ids.get(token, UNKNOWN) for token in tokens_of(text)]

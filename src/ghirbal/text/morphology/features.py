@@ -1,11 +1,12 @@
 """The facts about one way to split a word. A feature is a combination of up to three of them."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ghirbal.jit import inline, kernel
+from ghirbal.jit import inline, kernel, tight_kernel
 from ghirbal.text.morphology.affixes import INNER, LENGTH, OUTER, WHOLE
 from ghirbal.text.morphology.frequencies import Frequencies, level
-from ghirbal.text.morphology.letters import FOLDED, POWERS, Integers, Letters, hash_of, joined, numbers_of, scrambled
+from ghirbal.text.morphology.letters import FOLDED, POWERS, Integers, Letters, hash_of, joined, numbers_of
 
 # Saved weights name facts by their place here, so new ones go at the end. `head` is the word without its suffixes,
 # `tail` the word without its prefixes, and a fact that starts with `n_` is a frequency level.
@@ -27,7 +28,9 @@ _ARTICLE, _YA, _TA = hash_of("ال"), hash_of("ي"), hash_of("ت")
 _SHAPES = np.ones(len(FOLDED), np.int64)
 _SHAPES[numbers_of("اويتمن")] = np.arange(2, 8)
 
-WEIGHT_BITS = 20
+WEIGHT_BITS = 18
+_MIXERS = (0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x565667B19E3779F9, 0x27D4EB2F165667C5)
+_PER_LEVEL = 1 / 12
 
 
 @inline
@@ -35,7 +38,7 @@ def _part(hashes: Integers, start: int, end: int) -> int:
     return hashes[end] - hashes[start] * POWERS[end - start]  # type: ignore[no-any-return]
 
 
-@kernel
+@tight_kernel
 def find_facts(
     word: Letters, hashes: Integers, prefix: Integers, suffix: Integers, table: Frequencies, facts: Integers
 ) -> None:
@@ -76,19 +79,21 @@ def _probe(stem: int, length: int, table: Frequencies, facts: Integers) -> tuple
     return before, after, attested
 
 
-@inline
-def feature(templates: Integers, number: int, facts: Integers) -> tuple[int, float]:
-    """The weight that a template picks for these facts, and its multiplier.
+@kernel
+def find_features(rows: Integers, templates: NDArray[np.uint8]) -> tuple[NDArray[np.uint32], NDArray[np.float32]]:
+    """For each row of facts and each template: the weight that they pick, and its multiplier.
 
-    A template's row is: two facts, then a third less a fourth in steps of a given size, or as the multiplier if 0.
+    A template is two facts, then a third less a fourth: in steps of a given size, or as the multiplier if that is 0.
     """
-    first, second, third, less, step = (
-        facts[templates[number, 0]],
-        facts[templates[number, 1]],
-        facts[templates[number, 2]],
-        facts[templates[number, 3]],
-        templates[number, 4],
-    )
-    amount = third - less
-    key = joined(joined(joined(number + 1, first, 9), second, 11), amount >> (step - 1) if step else 0, 13)
-    return scrambled(key) >> (63 - WEIGHT_BITS), 1.0 if step else amount / 12
+    shape = len(rows), len(templates)
+    places, amounts = np.empty(shape, np.uint32), np.empty(shape, np.float32)
+    for row in range(len(rows)):
+        facts = rows[row]
+        for number in range(len(templates)):
+            step = templates[number, 4]
+            amount = facts[templates[number, 2]] - facts[templates[number, 3]]
+            key = facts[templates[number, 0]] * _MIXERS[0] + facts[templates[number, 1]] * _MIXERS[1]
+            key += number * _MIXERS[2] + (2 * amount >> step) * (step > 0) * _MIXERS[3]
+            places[row, number] = np.uint64(key) >> np.uint64(64 - WEIGHT_BITS)
+            amounts[row, number] = 1.0 if step else amount * _PER_LEVEL
+    return places, amounts

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ghirbal.jit import kernel
 from ghirbal.text.morphology.affixes import LENGTH, MERGES, Chains
-from ghirbal.text.morphology.features import FACTS, feature, find_facts
+from ghirbal.text.morphology.features import FACTS, find_facts, find_features
 from ghirbal.text.morphology.frequencies import Frequencies
 from ghirbal.text.morphology.letters import (
     FOLDED,
@@ -26,13 +26,14 @@ _FACT_COUNT = len(FACTS)
 _LAM, _BA = hash_of("ل"), hash_of("ب")
 # A remembered choice is one number: the word's hash above these bits, and its two chains below.
 _CHOICE_BITS, _SUFFIX_BITS = 20, 12
+_MOST_ADDED = 24
 
 
 class Ranker(NamedTuple):
     prefixes: Chains
     suffixes: Chains
     frequencies: Frequencies
-    templates: Integers
+    templates: NDArray[np.uint8]
     weights: NDArray[np.float32]
 
 
@@ -73,15 +74,16 @@ def candidates(word: Letters, prefixes: Chains, suffixes: Chains, table: Frequen
 
 @kernel
 def _best(word: Letters, ranker: Ranker) -> int:
-    templates, weights, best, choice = ranker.templates, ranker.weights, -np.inf, 0
-    for facts in candidates(word, ranker.prefixes, ranker.suffixes, ranker.frequencies):
-        score = 0.0
-        for number in range(len(templates)):
-            place, amount = feature(templates, number, facts)
-            score += weights[place] * amount
+    rows, weights = candidates(word, ranker.prefixes, ranker.suffixes, ranker.frequencies), ranker.weights
+    places, amounts = find_features(rows, ranker.templates)
+    best, chosen = -np.inf, 0
+    for row in range(len(rows)):
+        score = np.float32(0)
+        for number in range(places.shape[1]):
+            score += weights[places[row, number]] * amounts[row, number]
         if score > best:
-            best, choice = score, facts[-2] << _SUFFIX_BITS | facts[-1]
-    return choice
+            best, chosen = float(score), row
+    return rows[chosen, -2] << _SUFFIX_BITS | rows[chosen, -1]  # type: ignore[no-any-return]
 
 
 @kernel
@@ -93,7 +95,12 @@ def find_splits(texts: CodePoints, offsets: Offsets, numbers: Letters, ranker: R
         for at in range(offsets[text], offsets[text + 1] + 1):
             letter = numbers[texts[at]] if at < offsets[text + 1] else OUTSIDE
             if letter == OUTSIDE:
-                choice = _recall(word[:size], scrambled(key), ranker, memory) if 1 < size <= LONGEST_WORD else 0
+                key = scrambled(key)
+                slot, word_bits = (key >> 2) & (len(memory) - 1), key >> _CHOICE_BITS << _CHOICE_BITS
+                choice = memory[slot] ^ word_bits if 1 < size <= LONGEST_WORD else 0
+                if choice >> _CHOICE_BITS:
+                    choice = _best(word[:size], ranker)
+                    memory[slot] = word_bits | choice
                 if choice:
                     splits[count] = start, size, choice >> _SUFFIX_BITS, choice % (1 << _SUFFIX_BITS)
                     count += 1
@@ -105,33 +112,24 @@ def find_splits(texts: CodePoints, offsets: Offsets, numbers: Letters, ranker: R
 
 
 @kernel
-def _recall(word: Letters, key: int, ranker: Ranker, memory: Integers) -> int:
-    slot = (key >> 2) & (len(memory) - 1)
-    known = memory[slot]
-    if known >> _CHOICE_BITS != key >> _CHOICE_BITS:
-        known = memory[slot] = key >> _CHOICE_BITS << _CHOICE_BITS | _best(word, ranker)
-    return known & ((1 << _CHOICE_BITS) - 1)  # type: ignore[no-any-return]
-
-
-@kernel
-def insertions(
-    texts: CodePoints, numbers: Letters, splits: Integers, lengths: Integers, after: Integers, before: Integers
-) -> tuple[Integers, CodePoints]:
-    """Each character to add, and the place before which it goes. Marks stay with the letter that they follow."""
-    room = len(splits) * 24
-    places, added, count = np.empty(room, np.int64), np.empty(room, np.uint32), 0
-    for split in range(len(splits)):
-        at, size, prefix, suffix = splits[split, 0], splits[split, 1], splits[split, 2], splits[split, 3]
-        stem_end = size - lengths[suffix]
-        for letter in range(1, size):
-            at += 1
-            while numbers[texts[at]] == SKIPPED:
-                at += 1
-            table, row, column = (
-                (before, suffix, letter - stem_end) if letter >= stem_end else (after, prefix, letter - 1)
-            )
-            part = 0
-            while column < table.shape[1] and table[row, column, part]:
-                places[count], added[count] = at, table[row, column, part]
-                count, part = count + 1, part + 1
-    return places[:count], added[:count]
+def write_splits(
+    texts: CodePoints, numbers: Letters, splits: Integers, suffixes: Integers, after: Integers, before: Integers
+) -> tuple[CodePoints, Integers]:
+    """The segmented characters, and where each came from. Marks stay with the letter that they follow."""
+    room = len(texts) + len(splits) * _MOST_ADDED
+    written, sources, size, split, letter = np.empty(room, np.uint32), np.empty(room, np.int64), 0, 0, 0
+    for at in range(len(texts)):
+        if split < len(splits) and at >= splits[split, 0] and numbers[texts[at]] != SKIPPED:
+            prefix, suffix = splits[split, 2], splits[split, 3]
+            into_suffix = letter - splits[split, 1] + suffixes[suffix, LENGTH]
+            for part in range(after.shape[2] if letter else 0):
+                if into_suffix >= 0:
+                    added = before[suffix, into_suffix, part]
+                else:
+                    added = after[prefix, min(letter, after.shape[1]) - 1, part]
+                if not added:
+                    break
+                written[size], sources[size], size = added, at, size + 1
+            split, letter = (split + 1, 0) if letter + 1 == splits[split, 1] else (split, letter + 1)
+        written[size], sources[size], size = texts[at], at, size + 1
+    return written[:size], sources[:size]

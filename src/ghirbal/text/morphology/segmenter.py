@@ -11,14 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load, save_file
 
-from ghirbal.text.morphology.affixes import LENGTH, additions, trees
+from ghirbal.limits import check_post_length
+from ghirbal.text.morphology.affixes import additions, trees
 from ghirbal.text.morphology.features import WEIGHT_BITS
 from ghirbal.text.morphology.frequencies import Frequencies, load_frequencies, save_frequencies, shipped_frequencies
 from ghirbal.text.morphology.letters import Integers, letter_numbers
-from ghirbal.text.morphology.ranking import Ranker, find_splits, insertions
-from ghirbal.text.packed import CodePoints, Packed, decode, pack
+from ghirbal.text.morphology.ranking import Ranker, find_splits, write_splits
+from ghirbal.text.packed import CodePoints, Packed, decode, encode, pack
 from ghirbal.text.profile import Profile
-from ghirbal.text.steps import Aligned, Step, unchanged
+from ghirbal.text.steps import Aligned, Step
 
 FILE = "segmenter.safetensors"
 _REMEMBERED_WORDS = 1 << 18
@@ -35,7 +36,7 @@ class Knowledge:
     def ranker(self) -> Ranker:
         weights = np.zeros(1 << WEIGHT_BITS, np.float32)
         weights[self.arrays["places"]] = self.arrays["weights"]
-        return Ranker(*trees(), self.frequencies, self.arrays["templates"].astype(np.int64), weights)
+        return Ranker(*trees(), self.frequencies, self.arrays["templates"].copy(), weights)
 
     @cached_property
     def memory(self) -> Integers:
@@ -61,18 +62,17 @@ class Segment(Step):
         return self.learned or shipped_knowledge()
 
     def apply(self, texts: Packed) -> Packed:
-        places, added = self._insertions(texts)
-        return Packed(np.insert(texts.characters, places, added), texts.offsets + places.searchsorted(texts.offsets))
+        written, sources = self._run(texts)
+        return Packed(written, sources.searchsorted(texts.offsets))
 
     def align(self, text: str) -> Aligned:
-        packed, spans = pack([text]), unchanged(text).spans
-        places, added = self._insertions(packed)
-        return Aligned(decode(np.insert(packed.characters, places, added)), np.insert(spans, places, spans[places], 0))
+        written, sources = self._run(pack([text]))
+        return Aligned(decode(written), np.stack([sources, sources + 1], axis=1))
 
-    def _insertions(self, texts: Packed) -> tuple[Integers, CodePoints]:
-        ranker, numbers = self.knowledge.ranker, letter_numbers()
-        splits = find_splits(*texts, numbers, ranker, self.knowledge.memory)
-        return insertions(texts.characters, numbers, splits, ranker.suffixes.facts[:, LENGTH], *additions(self.spaced))
+    def _run(self, texts: Packed) -> tuple[CodePoints, Integers]:
+        knowledge, numbers = self.knowledge, letter_numbers()
+        splits = find_splits(*texts, numbers, knowledge.ranker, knowledge.memory)
+        return write_splits(texts.characters, numbers, splits, knowledge.ranker.suffixes.facts, *additions(self.spaced))
 
     def save(self, folder: Path) -> dict[str, Any]:
         save_file(self.knowledge.arrays, folder / FILE)
@@ -90,5 +90,7 @@ def segment(text: str, spaced: bool = False) -> str: ...  # type: ignore[overloa
 def segment(text: Iterable[str], spaced: bool = False) -> list[str]: ...
 def segment(text: str | Iterable[str], spaced: bool = False) -> str | list[str]:
     """One text, or a list of them, with `+` between each Arabic word's stem and its affixes."""
-    profile = Profile("segment", (Segment(spaced),))
-    return profile([text])[0] if isinstance(text, str) else profile(text)
+    if not isinstance(text, str):
+        return Profile("segment", (Segment(spaced),))(text)
+    check_post_length(len(text))
+    return decode(Segment(spaced).apply(Packed(encode(text), np.array([0, len(text)], np.int64))).characters)
