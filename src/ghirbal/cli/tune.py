@@ -48,7 +48,8 @@ def tune(
     settings = train.model_settings(extra, encoder=encoder, vectors=vectors, harmful=harmful, seed=seed)
     settings |= {"space": space, "trials": trials, "seconds": seconds, "folds": folds, "penalty": penalty}
     settings |= {"sensitivity": sensitivity, "drop": drop or (), "folder": output}
-    result = studies.tune(read(data, text, label), model, **settings | ({"defended": False} if undefended else {}))
+    settings |= train.model_settings(None, defended=False if undefended else None)
+    result = studies.tune(read(data, text, label), model, **settings)
     if output:
         log.info(f"Wrote {report.write_tuning_report(result, output)}")
     if json:

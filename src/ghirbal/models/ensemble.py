@@ -32,7 +32,7 @@ class Ensemble(Mixture):
         """A member that was an object or a path is saved inside the ensemble, and listed by its kind."""
         portable = super()._portable()
         portable.members = [
-            recipe if isinstance(recipe, Mapping) or recipe in list(TRAINABLE) else member.kind
-            for recipe, member in zip(self._recipes(), self.members_, strict=True)
+            recipe if isinstance(recipe, Mapping) or recipe in TRAINABLE else member.kind
+            for recipe, member in zip(portable._recipes(), self.members_, strict=True)
         ]
         return portable

@@ -1,6 +1,7 @@
 """What every ensemble does: a weighted mean of its members' probabilities."""
 
 import copy
+import json
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -159,7 +160,7 @@ class Mixture(Model):
 
     def _portable(self) -> Self:
         portable = copy.copy(self)
-        portable.checkpoints, portable.vectors = None, self.vectors and str(self.vectors)
+        vars(portable).update(plain(self.get_params()), checkpoints=None)
         return portable
 
     def _save(self, folder: Path) -> dict[str, Any]:
@@ -170,6 +171,11 @@ class Mixture(Model):
     def _load(self, folder: Path, state: dict[str, Any]) -> None:
         self.weights_, self.fixed_ = np.array(state["weights"]), state["fixed"]
         self.members_ = [load(folder / f"member-{number}") for number in range(1, len(self.weights_) + 1)]
+
+
+def plain(settings: dict[str, Any]) -> dict[str, Any]:
+    """Settings as JSON can hold them: arrays become lists, and paths text."""
+    return dict(json.loads(json.dumps(settings, default=lambda value: getattr(value, "tolist", value.__str__)())))
 
 
 def _trained(source: Any) -> Model:

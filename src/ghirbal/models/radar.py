@@ -52,8 +52,3 @@ class Radar(Mixture):
         if not (isinstance(self.cnn_weight, Real) and 0 <= self.cnn_weight <= 1):
             raise InputError(f"cnn_weight must be a number from 0 to 1, not {self.cnn_weight!r}.")
         return np.append(self.cnn_weight, np.full(members - 1, (1 - self.cnn_weight) / (members - 1)))
-
-    def _portable(self) -> Self:
-        portable = super()._portable()
-        portable.encoder = ",".join(self._encoders())
-        return portable

@@ -11,12 +11,13 @@ from ghirbal.evaluation.metrics import confusion_matrix, interval_of, measure
 from ghirbal.evaluation.rates import Interval
 from ghirbal.files import StrPath
 from ghirbal.models import create
+from ghirbal.models.mixture import plain
 from ghirbal.models.policy import Targets
 from ghirbal.progress import log
 from ghirbal.registry import choose
 from ghirbal.studies.bench import Bench
 from ghirbal.studies.scores import Difference, difference
-from ghirbal.studies.store import Store, plain
+from ghirbal.studies.store import Store
 from ghirbal.text.morphology.radar import ALL_BUT_MINIMAL, NORMALISATION, listed_names
 
 FULL = "full"
@@ -69,7 +70,7 @@ def ablate(
     wanted = {name: choose("variant", name, variants) for name in names}
     train, held = split(data, seed=seed) if test is None else (read(data), read(test))
     bench = Bench(drop_posts(train, drop), held, Store(folder))
-    targets, chosen = bench.targets, {}
+    targets, chosen = bench.targets, dict[str, Targets]()
     for name, recipe in wanted.items():
         log.info(f"Variant {len(chosen) + 1} of {len(wanted)}: {name}")
         chosen[name] = bench.chosen(*recipe)

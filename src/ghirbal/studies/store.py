@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,16 +20,11 @@ from ghirbal.progress import log
 
 Arrays = dict[str, NDArray[Any]]
 
-_FOLDER = "progress"
+_FOLDER = "ghirbal-progress"
 
 
 def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps([__version__, *parts], sort_keys=True, default=str).encode()).hexdigest()[:32]
-
-
-def plain(settings: dict[str, Any]) -> dict[str, Any]:
-    """Settings as JSON can hold them."""
-    return dict(json.loads(json.dumps(settings, default=str)))
 
 
 def stamped(setting: Any) -> Any:
@@ -37,6 +33,10 @@ def stamped(setting: Any) -> Any:
         return {name: stamped(value) for name, value in setting.items() if name != "checkpoints"}
     if isinstance(setting, list | tuple):
         return list(map(stamped, setting))
+    if isinstance(setting, str) and "," in setting:
+        return stamped(setting.split(","))
+    if hasattr(setting, "predict_proba"):
+        return [os.getpid(), id(setting)]
     if isinstance(setting, str | Path) and 0 < len(str(setting)) < 256 and Path(setting).is_dir():
         return [str(setting), max((path.stat().st_mtime_ns for path in Path(setting).iterdir()), default=0)]
     return setting

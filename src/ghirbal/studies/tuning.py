@@ -13,11 +13,12 @@ from ghirbal.data.filters import drop_posts
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 from ghirbal.models import create
+from ghirbal.models.mixture import plain
 from ghirbal.registry import import_object
 from ghirbal.studies.bench import Bench
 from ghirbal.studies.effects import Effect, effects
 from ghirbal.studies.space import is_number, read_space
-from ghirbal.studies.store import Store, plain
+from ghirbal.studies.store import Store
 
 if TYPE_CHECKING:
     from ghirbal.studies.search import Folds, Trial

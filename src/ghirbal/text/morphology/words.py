@@ -52,7 +52,8 @@ def protected_forms(terms: Iterable[str]) -> frozenset[str]:
 @dataclass(frozen=True)
 class WordStep(Step):
     pattern: ClassVar[regex.Pattern[str]] = regex.compile(
-        rf"(?:{_LETTERS}{{1,3}}\+ ){{0,5}}{_LETTERS}[{_LETTERS}\p{{M}}]*(?: \+{_LETTERS}+)*", regex.V1
+        rf"(?:{_LETTERS}{{1,3}}\+ ){{0,5}}{_LETTERS}[{_LETTERS}\p{{M}}]{{0,60}}(?: \+{_LETTERS}{{1,4}}){{0,6}}",
+        regex.V1,
     )
 
     @abstractmethod
