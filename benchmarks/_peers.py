@@ -29,7 +29,10 @@ class FastText:
 
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "train.txt")
-            lines = (f"__label__{label} {' '.join(text.split())}\n" for text, label in zip(data.texts, data.labels, strict=True))
+            lines = (
+                f"__label__{label} {' '.join(text.split())}\n"
+                for text, label in zip(data.texts, data.labels, strict=True)
+            )
             file.write_text("".join(lines), encoding="utf-8")
             settings = {"epoch": 25, "lr": 0.5, "wordNgrams": 2, "minn": 2, "maxn": 5, "dim": 50, "bucket": 500_000}
             self.model = fasttext.train_supervised(str(file), thread=2, verbose=0, **settings)

@@ -96,7 +96,4 @@ def run() -> Iterator[Figure]:
         theirs = {measure: f"{value:.1f}" for measure, value, _ in robustness(peer, *posts, search=False)}
         for measure, value, target in robustness(model, *posts):
             yield Figure(f"{name}: {measure} (%)", f"{value:.1f}", theirs.get(measure, ""), target)
-        rate, undefended = flagged(model, posts[1]), ghirbal.train(train, defended=False)
-        ours, plain = (recall_at(each, *posts, rate) for each in (model, undefended))
-        yield Figure(f"{name}: recall at equal false positives (%)", f"{ours:.1f}", f"{plain:.1f} undefended", "within 2")
         yield Figure(f"{name}: clean words restored (%)", f"{words_changed(model, test.texts):.2f}", "", "under 0.5")

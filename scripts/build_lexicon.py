@@ -19,19 +19,21 @@ LEAST_COUNT = 2
 # The corpora hold little running English or French, so their commonest words are given a count here.
 EVERYDAY_LATIN = """
 a about after again all also always am an and any are as ask at baby back bad be beautiful because been before best
-better big boy bro brother but buy by bye call came can car come cool could cute day dear did do does dog don done down
-eat even ever every family feel fine first food for free friend from fun funny game get girl give go going good got great
-had happy has hate have he hello help her here hey hi him his home hope how i if in is it its job just keep know last
-late let life like little live ll lol long look lot love made make man many may me men miss mom money more morning most
-much must my name need never new next nice night no not now of off oh ok okay old omg on one only or other our out over
-people play please re real really right s sad said same say see she should so some sorry still stop sure t take talk team
-tell than thank thanks that the their them then there these they thing think this time to today too try two up us ve very
-wait want was way we week well were what when where which who why will with work world would wow yeah year yes you your
-à ai aime aller alors ami amis après as au aujourd aussi autre avec avez avoir beau beaucoup belle bien bon bonjour bonne
-bonsoir c ça ce cette chez comme comment d dans de demain des deux dit donc du elle en encore es est et été être faire
-fait faut hui ici il ils j jamais je jour l la le les leur lui ma mais mal même merci mes moi mon monde n ne non nous nuit
-on ont ou oui par parce pas peu peut plus pour pourquoi qu quand que quel qui quoi rien sa sais salut sans se ses si soir
-son sont suis sur ta te temps toi ton toujours tous tout très trop tu un une va vais veux vie votre vous vraiment y
+better big boy bro brother but buy by bye call came can car come cool could cute day dear did do does dog don done
+down eat even ever every family feel fine first food for free friend from fun funny game get girl give go going good
+got great had happy has hate have he hello help her here hey hi him his home hope how i if in is it its job just keep
+know last late let life like little live ll lol long look lot love made make man many may me men miss mom money more
+morning most much must my name need never new next nice night no not now of off oh ok okay old omg on one only or
+other our out over people play please re real really right s sad said same say see she should so some sorry still stop
+sure t take talk team tell than thank thanks that the their them then there these they thing think this time to today
+too try two up us ve very wait want was way we week well were what when where which who why will with work world would
+wow yeah year yes you your
+à ai aime aller alors ami amis après as au aujourd aussi autre avec avez avoir beau beaucoup belle bien bon bonjour
+bonne bonsoir c ça ce cette chez comme comment d dans de demain des deux dit donc du elle en encore es est et été être
+faire fait faut hui ici il ils j jamais je jour l la le les leur lui ma mais mal même merci mes moi mon monde n ne non
+nous nuit on ont ou oui par parce pas peu peut plus pour pourquoi qu quand que quel qui quoi rien sa sais salut sans
+se ses si soir son sont suis sur ta te temps toi ton toujours tous tout très trop tu un une va vais veux vie votre
+vous vraiment y
 """
 EVERYDAY_COUNT = 300
 

@@ -1,3 +1,3 @@
-from ghirbal.cli.app import main
+from ghirbal.cli.app import start
 
-main()
+start()

@@ -53,7 +53,8 @@ def run(
         return Assessment(evaluation, attack, check_fairness(trained), getattr(trained, "history_", ()))
 
     log.info(f"Training the undefended model on {len(training):,} posts.")
-    undefended = train(training, model, defended=False, seed=seed, **model_settings | {"profile": None})
+    plain: dict[str, Any] = {**model_settings, "profile": None}
+    undefended = train(training, model, defended=False, seed=seed, **plain)
     before = assess(undefended)
 
     log.info("Training the hardened model.")

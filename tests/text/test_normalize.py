@@ -8,7 +8,14 @@ from ghirbal import InputError, normalize, tokenize
 from ghirbal.text import Profile, get_profile, script
 from ghirbal.text.steps import Substitute
 
-PIECES = [*script.ARABIC_LETTERS, *script.DIACRITICS, *script.INVISIBLE, *"ـ  \n#_@.:/wh1٢aAﷺﻻک😂❤️⃣👨", "http://", "www."]
+PIECES = [
+    *script.ARABIC_LETTERS,
+    *script.DIACRITICS,
+    *script.INVISIBLE,
+    *"ـ  \n#_@.:/wh1٢aAﷺﻻک😂❤️⃣👨",
+    "http://",
+    "www.",
+]
 posts = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=30).map("".join)
 
 

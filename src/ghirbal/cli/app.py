@@ -1,15 +1,17 @@
 """The `ghirbal` command."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from ghirbal import __version__
+from ghirbal.cli import vectors
 from ghirbal.cli.options import printable
 from ghirbal.errors import InputError
 from ghirbal.progress import log
@@ -34,10 +36,8 @@ COMMANDS = (
 
 app = typer.Typer(rich_markup_mode=None, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in COMMANDS:
-    if find_spec(f"ghirbal.cli.{command}"):
-        app.command()(getattr(import_module(f"ghirbal.cli.{command}"), command))
-if find_spec("ghirbal.cli.vectors"):
-    app.add_typer(import_module("ghirbal.cli.vectors").app, name="vectors")
+    app.command()(getattr(import_module(f"ghirbal.cli.{command}"), command))
+app.add_typer(vectors.app, name="vectors")
 
 
 def _print_version(wanted: bool) -> None:
@@ -75,3 +75,10 @@ def main(arguments: list[str] | None = None) -> None:
     except (InputError, OSError) as error:
         print("Error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
         sys.exit(2)
+
+
+def start() -> None:
+    """The program's entry point. Collecting garbage among the libraries' objects would be a third of a short run."""
+    gc.set_threshold(200_000, 20, 100)
+    atexit.register(gc.freeze)
+    main()

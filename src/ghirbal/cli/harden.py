@@ -19,6 +19,9 @@ def harden(
         list[str] | None, Option(metavar="KIND", help="Only train on random disguises of this kind. Repeatable.")
     ] = None,
     rounds: Rounds = None,
+    attack: Annotated[
+        list[str] | None, Option(metavar="NAME", help="An attack to train against. Repeatable. [default: adaptive]")
+    ] = None,
     corpus: Corpus = None,
     harmful: Harmful = None,
     label_map: LabelMap = None,
@@ -35,6 +38,7 @@ def harden(
         wrap=wrap,
         inject=inject or (),
         rounds=rounds,
+        attacks=attack or (),
         corpus=corpus,
         harmful=harmful,
         label_map=pairs("--label-map", label_map),

@@ -53,7 +53,7 @@ def _parsed(value: str) -> Any:
 
 
 @contextmanager
-def checkpoints_beside(output: Path, model: str) -> Iterator[dict[str, str]]:
+def checkpoints_beside(output: Path, model: str) -> Iterator[dict[str, Any]]:
     """The setting that lets slow training resume, for models that have it. The folder goes when the block ends well."""
     from ghirbal.models import create
 

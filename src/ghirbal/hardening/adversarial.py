@@ -1,46 +1,49 @@
 """Examples for adversarial training. They come from posts of every class, so odd spelling is evidence of none."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.attacks import disguise, find_examples, to_arabizi, to_dotless
+from ghirbal.attacks import ATTACKS, Attack, disguise, find_examples
+from ghirbal.errors import InputError
 from ghirbal.models import Model
 from ghirbal.models.training import Training
+from ghirbal.registry import choose
 
-A = dict(POSTS=1000, EDITS=3, QUERIES=200, W=0.5, RW=0.3, RSHARE=0.3, RPOSTS=2000)
-
-
-def adversarial_round(model: Model, training: Training, seed: int) -> Training:
-    """Add the disguises that fool this model, or come nearest to it."""
-    rows = _some_of_each_class(training, A["POSTS"], seed)
-    texts, targets = [training.texts[row] for row in rows], training.targets[rows].tolist()
-    found = find_examples(model, texts, targets, "adaptive", A["EDITS"], A["QUERIES"], seed)
-    return _plus(training, rows, [example.text for example in found], A["W"])
+_EDITS = 3
+# A disguised copy says less than a new post does; at full weight such copies cost clean accuracy.
+_WEIGHT = 0.2
 
 
-def with_rewrites(training: Training, seed: int) -> Training:
-    """Add posts in dotless script and Arabizi, to learn the words that restoration tends to mistake for each other."""
-    rng, rows = Random(seed), _some_of_each_class(training, A["RPOSTS"], seed)
-    texts = [training.texts[row] for row in rows]
-    return _plus(training, rows, [to_dotless(text) if rng.random() < 0.5 else to_arabizi(text, rng) for text in texts], A["RW"])
+def training_attacks(names: Sequence[str], queries: int) -> list[Attack]:
+    attacks = [choose("attack", name, ATTACKS) for name in names or ["adaptive"]]
+    if held_out := [attack.name for attack in attacks if attack.family.startswith("unseen")]:
+        raise InputError(f"{held_out[0]} is kept out of training, so that audits can measure an unforeseen disguise.")
+    return [replace(attack, edits=_EDITS, queries=queries) for attack in attacks]
+
+
+def adversarial_round(model: Model, training: Training, attacks: Sequence[Attack], seed: int) -> Training:
+    """Add the disguises that fool this model. The attacks share the posts between them."""
+    drawn = _some_of_each_class(training, model.attack_budget.posts, seed)
+    for turn, attack in enumerate(attacks):
+        rows = drawn[turn :: len(attacks)]
+        texts, targets = [training.texts[row] for row in rows], training.targets[rows].tolist()
+        found = find_examples(model, texts, targets, attack, seed=seed)
+        fooled = [place for place, example in enumerate(found) if example.outcome == "fooled"]
+        training = training.plus_copies(rows[fooled], [found[place].text for place in fooled], _WEIGHT)
+    return training
 
 
 def with_disguises(training: Training, kinds: Sequence[str], seed: int) -> Training:
     """Add a copy of every post with random disguises of these kinds."""
     rng, rows = Random(seed), np.arange(training.originals)
-    return _plus(training, rows, [disguise(training.texts[row], rng, kinds) for row in rows], 1.0)
+    return training.plus_copies(rows, [disguise(training.texts[row], rng, kinds) for row in rows], 1.0)
 
 
 def _some_of_each_class(training: Training, count: int, seed: int) -> NDArray[np.int64]:
     rng, targets = np.random.default_rng(seed), training.targets[: training.originals]
-    classes = np.unique(targets)
-    return np.concatenate([rng.permutation(np.flatnonzero(targets == c))[: count // len(classes)] for c in classes])
-
-
-def _plus(training: Training, rows: NDArray[np.int64], texts: list[str], weight: float) -> Training:
-    changed = [place for place, row in enumerate(rows) if texts[place] != training.texts[row]]
-    sources = rows[changed]
-    return training.plus([texts[place] for place in changed], training.targets[sources], training.folds[sources], weight)
+    members = [rng.permutation(np.flatnonzero(targets == target)) for target in np.unique(targets)]
+    return np.concatenate([rows[: max(1, count // len(members))] for rows in members])

@@ -2,44 +2,68 @@
 
 import csv
 from collections import Counter
+from functools import cache
 from importlib.resources import files
 
 import numpy as np
 
 from ghirbal.models import Model
 from ghirbal.models.training import NEVER_HELD_OUT, Training
+from ghirbal.text import normalize
 
-G = dict(PER=5, WEIGHT=0.3, HPER=6, HW=0.3)
-# Below this share of insults flagged, the task is another kind of harm, such as spam, and they are not its examples.
-_INSULTS_FLAGGED = 0.25
+# For each label: the sentences made for each term, and their weight beside the user's posts.
+_SENTENCES = {"harmless": (12, 0.8), "harmful": (6, 0.4)}
+# With fewer posts than this, the weights shrink so that the sentences do not swamp them.
+_FULL_WEIGHT_POSTS = 3000
+# Unless insults are flagged this much more often than mentions, the task is another kind of harm, such as spam.
+_LEAST_CONTRAST = 0.08
 
 
 def with_group_examples(training: Training, judge: Model, seed: int) -> Training:
     """Add harmless and harmful sentences about the same groups. They share nothing with the fairness check."""
     rng, harmful = np.random.default_rng(seed), judge.policy_.harmful
-    counts = Counter(target for target in training.targets.tolist() if target not in harmful)
-    scale = min(1.0, training.originals / 3000)
-    training = _plus(training, _sentences("harmless", G["PER"], rng), counts.most_common(1)[0][0], G["WEIGHT"] * scale)
-    insults = _sentences("harmful", G["HPER"], rng)
-    flagged = Counter(label for label in judge.policy_.choose(judge.predict_proba(insults)).tolist() if label in harmful)
-    if flagged.total() < _INSULTS_FLAGGED * len(insults):
+    harmless = Counter(target for target in training.targets.tolist() if target not in harmful)
+    training = _with_groups_swapped(training, rng)
+    mentions, insults = _sentences("harmless", rng), _sentences("harmful", rng)
+    training = _plus(training, "harmless", mentions, harmless.most_common(1)[0][0])
+    flagged = _flagged(judge, insults)
+    if flagged.total() / len(insults) - _flagged(judge, mentions).total() / len(mentions) < _LEAST_CONTRAST:
         return training
-    return _plus(training, insults, flagged.most_common(1)[0][0], G["HW"] * scale)
+    return _plus(training, "harmful", insults, flagged.most_common(1)[0][0])
 
 
-def _plus(training: Training, texts: list[str], target: int, weight: float) -> Training:
+def _flagged(judge: Model, texts: list[str]) -> Counter[int]:
+    chosen = judge.policy_.choose(judge.predict_proba(texts)).tolist()
+    return Counter(target for target in chosen if target in judge.policy_.harmful)
+
+
+def _with_groups_swapped(training: Training, rng: np.random.Generator) -> Training:
+    """Add the user's posts that name a group, naming another instead: what else they say must carry their label."""
+    terms = _rows("group-terms")
+    form_of = dict(zip(normalize([row["term"] for row in terms]), (row["form"] for row in terms), strict=True))
+    others = {form: [row["term"] for row in terms if row["form"] == form] for form in form_of.values()}
+    posts = [text.split() for text in normalize(training.texts[: training.originals])]
+    rows = np.flatnonzero([not form_of.keys().isdisjoint(words) for words in posts])
+    swapped = [[rng.choice(others[form_of[word]]) if word in form_of else word for word in posts[row]] for row in rows]
+    return training.plus_copies(rows, [" ".join(words) for words in swapped], 1.0)
+
+
+def _plus(training: Training, label: str, texts: list[str], target: int) -> Training:
+    weight = _SENTENCES[label][1] * min(1.0, training.originals / _FULL_WEIGHT_POSTS)
     return training.plus(texts, np.full(len(texts), target), np.full(len(texts), NEVER_HELD_OUT), weight)
 
 
-def _sentences(label: str, each: int, rng: np.random.Generator) -> list[str]:
-    """Each term in a few of the frames that fit its grammatical form."""
-    frames, sentences = _rows("group-frames"), []
+def _sentences(label: str, rng: np.random.Generator) -> list[str]:
+    """Each term in some of the frames that fit its grammatical form."""
+    sentences = []
     for term in _rows("group-terms"):
-        fitting = [row["frame"] for row in frames if (row["label"], row["form"]) == (label, term["form"])]
-        sentences += [fitting[row].replace("{}", term["term"]) for row in rng.permutation(len(fitting))[:each]]
+        frames = [row["frame"] for row in _rows("group-frames") if (row["label"], row["form"]) == (label, term["form"])]
+        drawn = rng.permutation(len(frames))[: _SENTENCES[label][0]]
+        sentences += [frames[row].replace("{}", term["term"]) for row in drawn]
     return sentences
 
 
+@cache
 def _rows(name: str) -> list[dict[str, str]]:
     table = files("ghirbal.data").joinpath("bundled", f"{name}.csv").read_text(encoding="utf-8")
     return list(csv.DictReader(table.splitlines()))

@@ -11,7 +11,7 @@ import numpy as np
 from ghirbal.data import Source, check_trainable, read, stream_texts
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
-from ghirbal.hardening.adversarial import adversarial_round, with_disguises
+from ghirbal.hardening.adversarial import adversarial_round, training_attacks, with_disguises
 from ghirbal.hardening.groups import with_group_examples
 from ghirbal.hardening.leaning import leaning_profile
 from ghirbal.models import Model, create, harmful_classes, load, match_labels
@@ -28,13 +28,14 @@ def train(
     *,
     defended: bool = True,
     rounds: int | None = None,
+    attacks: Sequence[str] = (),
     corpus: StrPath | None = None,
     **settings: Any,
 ) -> Model:
     """Train a model with the whole defence. `corpus` is a file of unlabelled posts whose words join the lexicon."""
     posts, trained = read(data), create(model, defended=defended, **settings)
     start, training = time.perf_counter(), trained.start(posts.texts, posts.labels, _corpus_texts(corpus))
-    return _timed(_defend(trained, training, rounds) if defended else trained.learn(training), start)
+    return _timed(_defend(trained, training, rounds, attacks) if defended else trained.learn(training), start)
 
 
 def harden(
@@ -44,6 +45,7 @@ def harden(
     wrap: bool = False,
     inject: Sequence[str] = (),
     rounds: int | None = None,
+    attacks: Sequence[str] = (),
     corpus: StrPath | None = None,
     harmful: Sequence[str] | None = None,
     label_map: Mapping[str, str] | None = None,
@@ -67,9 +69,13 @@ def harden(
     if missing := np.delete(original.classes_, np.unique(targets)).tolist():
         raise InputError(f"The data has no post of the model's class {missing[0]!r}. Hardening needs every class.")
     if inject:
-        return _timed(hardened.learn(with_disguises(hardened.resume(posts.texts, targets), inject, hardened.seed)), start)
+        return _timed(
+            hardened.learn(with_disguises(hardened.resume(posts.texts, targets), inject, hardened.seed)), start
+        )
     hardened.set_params(defended=True, profile=None if original.profile in ("none", "default") else original.profile)
-    return _timed(_defend(hardened, hardened.resume(posts.texts, targets, _corpus_texts(corpus)), rounds), start)
+    return _timed(
+        _defend(hardened, hardened.resume(posts.texts, targets, _corpus_texts(corpus)), rounds, attacks), start
+    )
 
 
 def _timed(model: Model, start: float) -> Model:
@@ -88,7 +94,8 @@ def _judge(model: Model, training: Training) -> Model:
     return judge.learn(training)
 
 
-def _defend(model: Model, training: Training, rounds: int | None) -> Model:
+def _defend(model: Model, training: Training, rounds: int | None, attacks: Sequence[str]) -> Model:
+    chosen = training_attacks(attacks, model.attack_budget.queries)
     judge = _judge(model, training)
     for learner in getattr(model, "learners_", [model]):
         learner.profile_ = leaning_profile(learner.profile_, judge)
@@ -96,7 +103,7 @@ def _defend(model: Model, training: Training, rounds: int | None) -> Model:
         training = with_group_examples(training, judge, model.seed)
     model.learn(training)
     for number in track(range(model.default_rounds if rounds is None else rounds), "Adversarial training"):
-        training = adversarial_round(model, training, model.seed + number)
+        training = adversarial_round(model, training, chosen, model.seed + number)
         model.learn(training)
     return model
 

@@ -5,10 +5,13 @@ import numpy as np
 from ghirbal.models import Model
 from ghirbal.models.policy import Scores, harm_margin, log_of
 from ghirbal.text import Profile
+from ghirbal.text.restoration.prices import OTHER_SCRIPTS
 from ghirbal.text.restoration.step import Restore
 
-# A word is favoured by this much of its evidence, up to a limit that keeps restoration from inventing insults.
-_NATS_PER_LOGIT, _MOST_NATS = 0.6, 4.0
+# A word is favoured by this many nats at most, which its evidence earns from this much up.
+_MOST_NATS, _FULL_EVIDENCE = 4.0, 7.0
+# Dotless script and Arabizi disguise every word alike, so there a lean mostly invents insults.
+_MOST_NATS_FOR_SCRIPTS = 1.0
 
 
 def leaning_profile(profile: Profile, judge: Model) -> Profile:
@@ -16,7 +19,9 @@ def leaning_profile(profile: Profile, judge: Model) -> Profile:
     restore = profile.find(Restore)
     if restore is None:
         return profile
-    return profile.with_step(restore.leaning(lambda words: np.clip(_NATS_PER_LOGIT * _evidence(judge, words), 0, _MOST_NATS)))
+    most = _MOST_NATS_FOR_SCRIPTS if restore.prices.scope == OTHER_SCRIPTS else _MOST_NATS
+    leaning = restore.leaning(lambda words: most * np.clip(_evidence(judge, words) / _FULL_EVIDENCE, 0, 1))
+    return profile.with_step(leaning)
 
 
 def _evidence(judge: Model, words: list[str]) -> Scores:

@@ -1,11 +1,13 @@
 """The contract that every model keeps: raw strings in, probabilities out, scikit-learn's conventions."""
 
 import copy
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields
+from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +27,13 @@ if TYPE_CHECKING:
 MODEL_FOLDER = FolderFormat("model", "ghirbal.json", version=1)
 
 
+class AttackBudget(NamedTuple):
+    """What one round of adversarial training may spend: posts attacked, and queries for each."""
+
+    posts: int
+    queries: int
+
+
 @dataclass(eq=False, kw_only=True)
 class Model(ABC):
     """A subclass is a dataclass of settings that JSON can hold. It writes `_learn`, `_logits`, `_save` and `_load`."""
@@ -34,6 +43,7 @@ class Model(ABC):
     # The profile of the defence, and the rounds of adversarial training that `ghirbal.train` gives by default.
     defence: ClassVar[str] = "defended"
     default_rounds: ClassVar[int] = 1
+    attack_budget: ClassVar[AttackBudget] = AttackBudget(posts=200, queries=50)
     needs_calibration: ClassVar[bool] = True
 
     defended: bool = True
@@ -175,7 +185,12 @@ class Model(ABC):
     def set_params(self, **settings: Any) -> Self:
         for name, value in settings.items():
             if name not in self.get_params():
-                raise InputError(f"The {self.kind} model has no setting {name!r}. It has: {', '.join(self.get_params())}.")
+                raise InputError(
+                    f"The {self.kind} model has no setting {name!r}. It has: {', '.join(self.get_params())}."
+                )
+            usual = getattr(type(self), name, None)
+            if isinstance(usual, Real) and not isinstance(value, Real | np.bool_):
+                raise InputError(f"The setting {name} takes a value like {json.dumps(usual)}, not {value!r}.")
             setattr(self, name, value)
         return self
 

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
-from ghirbal.models.base import Model
+from ghirbal.errors import InputError
+from ghirbal.models.base import AttackBudget, Model
 from ghirbal.models.evidence import WaryMaker, WordEvidence
 from ghirbal.models.ngrams import Vocabulary
 from ghirbal.models.policy import Scores, Targets, per_class
@@ -32,6 +33,8 @@ _TYPICAL_POSTS = 2000
 @dataclass(eq=False, kw_only=True)
 class Linear(Model):
     kind = "linear"
+    default_rounds = 2
+    attack_budget = AttackBudget(posts=600, queries=120)
     # The SVM's C, and how much word features count beside character features.
     cost: float = 0.1
     word_weight: float = 0.5
@@ -42,6 +45,8 @@ class Linear(Model):
     vector_weight: float = 0.1
 
     def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> "Training":
+        if not (self.cost > 0 and self.word_weight >= 0):
+            raise InputError("The setting cost must be above 0, and word_weight must not be below it.")
         training = super().resume(texts, targets, corpus)
         restore = self.profile_.find(Restore)
         if self.wary and self.policy_.harmful and restore and restore.arabic and self.profile_.steps[-1] is restore:
@@ -89,7 +94,7 @@ class Linear(Model):
         return margins + self.blend_.scores(read) if self.blend_ else margins
 
     def _save(self, folder: Path) -> dict[str, Any]:
-        arrays = {"hashes": self.tfidf_.vocabulary.hashes, "idf": self.tfidf_.signed_idf}
+        arrays: dict[str, NDArray[Any]] = {"hashes": self.tfidf_.vocabulary.hashes, "idf": self.tfidf_.signed_idf}
         if self.wary_ and isinstance(self.wary_.evidence, WordEvidence):
             arrays["sizes"] = self.wary_.evidence.sizes
         save_file(arrays | {"weights": self.weights_, "intercept": self.intercept_}, folder / _FILE)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.jit import inline, kernel
+from ghirbal.jit import inline, kernel, wide
 from ghirbal.text.characters import ARABIC, DIGIT, MARK, SPACE, kinds, lower
 from ghirbal.text.packed import CodePoints, Offsets, Packed
 
@@ -46,7 +46,7 @@ def hash_post(text: CodePoints, kind: Kinds, squeeze: bool, hashes: Hashes) -> i
         lone = kind[text[at]] < DIGIT and kind[text[at]] != MARK
         while True:
             inside = at < len(text) and (length == 0 if lone else kind[text[at]] >= DIGIT or kind[text[at]] == MARK)
-            character = lower(np.int64(text[at])) if inside else 32
+            character = lower(wide(text[at])) if inside else 32
             at += inside
             if squeeze and character == last and kind[character] == ARABIC:
                 continue

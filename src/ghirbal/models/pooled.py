@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
 from ghirbal.models.base import Model
-from ghirbal.models.policy import per_class
-from ghirbal.models.policy import Scores, Targets
+from ghirbal.models.policy import Scores, Targets, per_class
 from ghirbal.models.pooled_blend import LOGISTIC_COST, fit_logistic, logistic_scores
 from ghirbal.models.pooled_trees import Arrays, forest_arrays, forest_scores
 from ghirbal.models.pooled_words import WordTable

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ghirbal.models.linear import Linear
-from ghirbal.models.policy import per_class
-from ghirbal.models.policy import Scores, Targets
+from ghirbal.models.policy import Scores, Targets, per_class
 from ghirbal.models.pooled_words import WordTable
 from ghirbal.text.packed import Packed
 from ghirbal.vectors.kernels import Floats

@@ -18,13 +18,15 @@ class Scorer:
         self.model = model
         self.queries = 0
         self.forward_passes = 0
-        self._forget()
+        self._rows: dict[str, int] = {}
+        self._scores: Scores = np.empty((0, len(model.classes_)))
+        self._bytes = 0
 
     def __call__(self, texts: Sequence[str]) -> Scores:
         """Probabilities for raw texts."""
         self.queries += len(texts)
         if self._bytes > _CACHE_BYTES:
-            self._forget()
+            self._rows, self._bytes = {}, 0
         prepared = self.model.profile_(texts)
         self._remember(sorted((text for text in dict.fromkeys(prepared) if text not in self._rows), key=len))
         return self._scores[np.fromiter(map(self._rows.__getitem__, prepared), np.int64, len(prepared))]
@@ -37,8 +39,3 @@ class Scorer:
         self._rows.update(zip(prepared, range(start, end), strict=True))
         self._bytes += 2 * sum(map(len, prepared)) + len(prepared) * (150 + 16 * self._scores.shape[1])
         self.forward_passes += len(prepared)
-
-    def _forget(self) -> None:
-        self._rows: dict[str, int] = {}
-        self._scores: Scores = np.empty((0, len(self.model.classes_)))
-        self._bytes = 0

@@ -26,7 +26,9 @@ def fit_svm(
     columns, intercepts = [], []
     for target in range(1 if classes == 2 else 0, classes):
         scale = scales * _contrast(counts[:, target], counts.sum(axis=1) - counts[:, target])
-        scaled = csr_matrix((features.data * scale[features.indices], features.indices, features.indptr), features.shape)
+        scaled = csr_matrix(
+            (features.data * scale[features.indices], features.indices, features.indptr), features.shape
+        )
         svm = LinearSVC(C=cost, tol=0.1, dual=True, random_state=seed).fit(scaled, targets == target, weights)
         columns.append(svm.coef_[0] * scale)
         intercepts.append(svm.intercept_[0])

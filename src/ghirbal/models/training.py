@@ -46,6 +46,10 @@ class Training:
             self.originals,
         )
 
+    def plus_copies(self, rows: NDArray[np.int64], texts: Sequence[str], weight: float) -> Self:
+        """Add other wordings of these rows."""
+        return self.plus(texts, self.targets[rows], self.folds[rows], weight)
+
     def split(self, part: int = 0, parts: int = FOLDS) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Rows to train on, and the user's own rows to validate on, when one of `parts` parts is held out."""
         held = (self.folds != NEVER_HELD_OUT) & (self.folds % parts == part)

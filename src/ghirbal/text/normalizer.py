@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.jit import inline, kernel
+from ghirbal.jit import inline, kernel, wide
 from ghirbal.text.canonical import LENGTH_BITS, plain_forms
 from ghirbal.text.characters import ARABIC, DIGIT, EMOJI, LATIN, MARK, SPACE, kinds, lower
 from ghirbal.text.packed import CodePoints, Offsets, Packed, decode, encode, pack
@@ -16,7 +16,9 @@ LINK, MENTION = "URL", "@USER"
 _LINK, _MENTION = encode(LINK), encode(MENTION)
 # Links are found after repeats are cut, when www has become ww.
 _HTTP, _HTTPS, _WWW = encode("http://"), encode("https://"), encode("ww.")
-_BLANK, _HASH, _AT, _UNDERSCORE, _H, _W = map(ord, " #@_hw")
+_BLANK, _HASH, _AT, _UNDERSCORE, _DOT, _H, _W = map(ord, " #@_.hw")
+# A dotless tooth stands for five letters, so a row of them is no elongation.
+_TOOTH = ord("ٮ")
 _JOINER, _EMOJI_STYLE, _KEYCAP = 0x200D, 0xFE0F, 0x20E3
 
 
@@ -92,17 +94,17 @@ def _make_plain(
         first, end = size, offsets[text]
         last, run = _BLANK, 0
         for at in range(start, end):
-            character = np.int64(characters[at])
+            character = wide(characters[at])
             if kind[character] == MARK:
-                after = np.int64(characters[at + 1]) if at + 1 < end else _BLANK
+                after = wide(characters[at + 1]) if at + 1 < end else _BLANK
                 if not (emoji_joiners and builds_emoji(character, last, after, kind)):
                     continue
             place = places[character]
             for part in range(place & ((1 << LENGTH_BITS) - 1) if place else 1):
-                letter = np.int64(forms[(place >> LENGTH_BITS) + part]) if place else character
+                letter = wide(forms[(place >> LENGTH_BITS) + part]) if place else character
                 if letter == last:
                     run += 1
-                    if run > 2 and kind[letter] >= LATIN:
+                    if run > 2 and kind[letter] >= LATIN and letter != _TOOTH:
                         continue
                 else:
                     if run > 2:
@@ -117,7 +119,7 @@ def _make_plain(
 
 @inline
 def _end_elongation(plain: CodePoints, first: int, size: int, word_goes_on: bool, kind: NDArray[np.uint8]) -> int:
-    if size == first or kind[plain[size - 1]] != ARABIC:
+    if size == first or kind[plain[size - 1]] != ARABIC or plain[size - 1] == _TOOTH:
         return size
     return size - 1 if word_goes_on or (size - 2 > first and kind[plain[size - 3]] == ARABIC) else size
 
@@ -125,6 +127,13 @@ def _end_elongation(plain: CodePoints, first: int, size: int, word_goes_on: bool
 @inline
 def in_handle(character: int) -> bool:
     return 97 <= lower(character) <= 122 or 48 <= character <= 57 or character == _UNDERSCORE
+
+
+@inline
+def _handle_end(text: CodePoints, at: int, end: int) -> int:
+    while at < end and (in_handle(text[at]) or (text[at] == _DOT and at + 1 < end and in_handle(text[at + 1]))):
+        at += 1
+    return at
 
 
 @kernel
@@ -147,25 +156,25 @@ def _tidy(plain: CodePoints, offsets: Offsets, kind: NDArray[np.uint8], tidy: Co
     size = at = 0
     for text in range(1, len(offsets)):
         first, end = size, offsets[text]
-        last = _BLANK
+        last, in_hashtag = _BLANK, False
         while at < end:
-            character, stop, written = np.int64(plain[at]), at + 1, size
-            after = np.int64(plain[stop]) if stop < end else _BLANK
+            character, stop, written = wide(plain[at]), at + 1, size
+            after = wide(plain[stop]) if stop < end else _BLANK
             if character == _AT and in_handle(after) and not in_handle(last):
-                while stop < end and in_handle(plain[stop]):
-                    stop += 1
+                stop = _handle_end(plain, stop, end)
                 size = _append(tidy, size, _MENTION)
             elif lower(character) in (_H, _W) and not in_handle(last) and link_end(plain, at, end) > at:
                 stop = link_end(plain, at, end)
                 size = _append(tidy, size, _LINK)
             else:
                 opens_hashtag = character == _HASH and kind[after] >= DIGIT
-                blank = kind[character] == SPACE or character == _UNDERSCORE or opens_hashtag
+                in_hashtag = opens_hashtag or (in_hashtag and kind[character] != SPACE)
+                blank = kind[character] == SPACE or opens_hashtag or (in_hashtag and character == _UNDERSCORE)
                 if not (blank and last == _BLANK):
                     tidy[size] = _BLANK if blank else character
                     size += 1
             if size > written:
-                last = np.int64(tidy[size - 1])
+                last = wide(tidy[size - 1])
                 for place in range(written, min(size, len(spans))):
                     spans[place, 0], spans[place, 1] = at, stop
             at = stop

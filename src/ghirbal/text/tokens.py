@@ -10,7 +10,7 @@ _LETTER = rf"[[\p{{L}}\p{{Nd}}]--{MARK_CLASS}--{EMOJI_CLASS}]"
 _TOKEN = regex.compile(
     rf"""
     (?P<link>(?i:https?://|www\.)[!-~]+)
-    | (?P<mention>(?<![A-Za-z0-9])@[A-Za-z0-9_]+)
+    | (?P<mention>(?<![A-Za-z0-9])@[A-Za-z0-9_]+(?:\.[A-Za-z0-9_]+)*)
     | (?P<emoji>(?={EMOJI_CLASS}|[0-9\#*]\ufe0f?\u20e3)\X)
     | (?P<word>{_LETTER}(?:[{_LETTER}[\p{{M}}--\u20e3]{MARK_CLASS}]|(?<=\p{{Latin}})['’](?=\p{{Latin}}))*)
     """,

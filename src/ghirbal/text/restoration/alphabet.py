@@ -12,7 +12,9 @@ from ghirbal.text.packed import encode
 
 Signs = NDArray[np.uint8]
 
-ARABIC = "".join(letter for letter in script.ARABIC_LETTERS if letter not in script.FOLDS) + "".join(script.DIALECT_LETTERS)
+ARABIC = "".join(letter for letter in script.ARABIC_LETTERS if letter not in script.FOLDS) + "".join(
+    script.DIALECT_LETTERS
+)
 LATIN = "abcdefghijklmnopqrstuvwxyzéèêàç"
 # One bit each in a 64-bit mask.
 LETTERS = ARABIC + LATIN
@@ -22,7 +24,17 @@ FIRST_DIALECT, FIRST_LATIN, LETTER_COUNT = len(ARABIC) - len(script.DIALECT_LETT
 _NAMED = LETTERS + "ٮڡٯ0123456789'$@!"
 _DIGRAPHS = sorted({spelling for spellings in script.ARABIZI.values() for spelling in spellings if len(spelling) == 2})
 # `~x` is any unusual letter that is drawn like x.
-SIGNS = [*_NAMED, *_DIGRAPHS, *(f"~{letter}" for letter in LETTERS), "space", "symbol", "foreign", "nothing", "repeated", "swapped"]
+SIGNS = [
+    *_NAMED,
+    *_DIGRAPHS,
+    *(f"~{letter}" for letter in LETTERS),
+    "space",
+    "symbol",
+    "foreign",
+    "nothing",
+    "repeated",
+    "swapped",
+]
 SIGN = {sign: number for number, sign in enumerate(SIGNS)}
 BLANK, SYMBOL, FOREIGN, NOTHING, REPEATED, SWAPPED = range(SIGN["space"], len(SIGNS))
 IS_DIGIT = np.array([sign.isdigit() for sign in SIGNS])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ghirbal.jit import tight_kernel
+from ghirbal.jit import tight_kernel, wide
 from ghirbal.text.characters import DIGIT, lower
 from ghirbal.text.packed import CodePoints
 from ghirbal.text.restoration.channel import ARABIZI, ENGLISH
@@ -27,7 +27,9 @@ def _evidence(text: CodePoints, known: Knowledge, work: Workspace, fragment: np.
     if fragment["sound"] and keep < _EVERYDAY_WORD and length(fragment) > 2:
         return -2 * _MOST_AGAINST
     work.after[end] = 0
-    gain = keep - best_reading(known, work, np.int64(ARABIZI), start, end, keep + _MOST_AGAINST)[0]
+    if not fragment["sound"]:
+        keep = best_reading(known, work, wide(ENGLISH), start, end, keep)[0]
+    gain = keep - best_reading(known, work, wide(ARABIZI), start, end, keep + _MOST_AGAINST)[0]
     digits = 0
     for at in range(start, end):
         digits += known.kind[text[at]] == DIGIT
@@ -36,7 +38,9 @@ def _evidence(text: CodePoints, known: Knowledge, work: Workspace, fragment: np.
     # A capital marks a name or an acronym.
     if lower(text[start]) != text[start] and (digits == 0 or lower(text[end - 1]) != text[end - 1]):
         return min(gain, 0)
-    return gain + 4 * NAT if 0 < 2 * digits <= length(fragment) and gain > -_MOST_AGAINST else gain
+    # Digits among the letters are Arabizi's own mark, except at the end of a short code such as mp3.
+    code = length(fragment) < 4 and known.kind[text[end - 1]] == DIGIT
+    return gain + 7 * NAT if 0 < 2 * digits <= length(fragment) and gain > -_MOST_AGAINST and not code else gain
 
 
 @tight_kernel

@@ -83,7 +83,8 @@ def _plain() -> Iterator[Rule]:
 
 
 def _dotless() -> Iterator[Rule]:
-    yield from (rule for rule in _plain() if rule[2] < _SHAPE)
+    yield from (rule for rule in _plain() if rule[2] < _SHAPE and rule[1])
+    yield "repeated", "", _SLIP
     yield from _written_as(script.DOTLESS, 0.125)
     # Some writers use ى and ں for every tooth.
     yield from _written_as(dict.fromkeys("بتثن", "ين") | {"ي": "ن", "ف": "ٯ"}, 4)
@@ -93,7 +94,13 @@ def _arabizi() -> Iterator[Rule]:
     yield "repeated", "", 0.5
     for letter, spellings in script.ARABIZI.items():
         for rank, spelling in enumerate(spellings):
-            yield spelling, letter, 0.125 if rank == 0 or spelling[0].isdigit() else 0.5 + rank * (0.125 if letter in "اويه" else 0.5)
+            yield (
+                spelling,
+                letter,
+                0.125
+                if rank == 0 or spelling[0].isdigit()
+                else 0.5 + rank * (0.125 if letter in "اويه" and (letter, spelling) != ("ي", "a") else 0.5),
+            )
     yield from ((vowel, "", 0.875) for vowel in script.ARABIZI_VOWELS)
     yield from (("nothing", letter, 2.5 if letter == "ا" else 4) for letter in "الءعهي")
     yield from _written_as(script.DIGIT_LETTERS, 2)

@@ -46,7 +46,8 @@ def _restore_chunk(texts: list[str], step: Restore) -> list[str]:
 
 def _replace(text: str, changes: list[tuple[int, int, str]]) -> str:
     aligned = _NORMALIZE.align(text)
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end, word in changes:
         start, end = aligned.source_of(start, end)
         pieces += [" " if pieces and start <= done else text[done:start], word]

@@ -16,7 +16,8 @@ from ghirbal.text.restoration.workspace import FIXED, Fragments, Knowledge, Work
 _LINK, _HANDLE = encode(LINK), encode(MENTION[1:])
 _FIRST_DOTLESS, _LAST_DOTLESS = SIGN["ٮ"], SIGN["ٯ"]
 _DOTTED = np.isin(np.arange(256), [SIGN[letter] for letter in "بتثجخذزشضظغفق"])
-_AND, _APOSTROPHE = SIGN["و"], SIGN["'"]
+_ONE_LETTER_WORDS = (SIGN["و"], SIGN["a"], SIGN["i"])
+_APOSTROPHE = SIGN["'"]
 _LONGEST_BROKEN_WORD = 12
 _NUMBER = 4 * NAT
 
@@ -114,8 +115,10 @@ def price(text: CodePoints, known: Knowledge, work: Workspace, fragments: Fragme
         if start == end:
             this["keep"] = number
         elif listed < NEVER and nodes[node]["standing"]:
-            this["sound"] = (number == 0 or length(this) <= 2 and this["way"] == ENGLISH) and this["way"] != DOTLESS
-            this["keep"] = number + listed + (prices.lone if end - start == 1 and seen[start] != _AND else 0)
+            code = this["way"] == ENGLISH and length(this) <= 2
+            this["sound"] = (number == 0 or code) and this["way"] != DOTLESS
+            lone = end - start == 1 and seen[start] not in _ONE_LETTER_WORDS
+            this["keep"] = number + listed + (prices.lone if lone else 0)
         else:
             unlisted = prices.unread if prices.unread else _new_word_cost(known, seen, start, end)
             this["sound"], this["keep"] = False, number + min(unlisted, listed + prices.rare)
@@ -138,6 +141,8 @@ def price_gaps(text: CodePoints, known: Knowledge, work: Workspace, fragments: F
             cost = IMPOSSIBLE
         elif length(before) == 1 and length(this) == 1:
             cost = prices.letter_gap + (2 * NAT if english else 0)
-        elif before["sound"] and this["sound"] and (english or min(length(before), length(this)) > 1):
+        elif english and cost == prices.space_gap and (before["sound"] or this["sound"]):
+            cost += 2 * prices.valid_gap
+        elif before["sound"] and this["sound"] and min(length(before), length(this)) > 1:
             cost += prices.valid_gap
         work.gaps[before["end"]] = cost

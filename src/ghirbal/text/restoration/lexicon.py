@@ -20,6 +20,9 @@ RARE, VALID, COMMON = range(3)
 _VALID_COUNT, _COMMON_COUNT = 6, 24
 # Two letters, or a dialect letter for a standard one, turn up this much more often by accident.
 _ACCIDENTS = 25
+# The shipped counts take a word of a post as 3; the user's own posts are closer still to what will be seen.
+_OWN_WORD_COUNT = 4
+_OWN_SHARE, _MOST_OWN_WEIGHT = 0.5, 80
 _INFLECTED_STEMS = 400
 _DEAREST_CLITICS = 6.5
 
@@ -36,11 +39,16 @@ class Lexicon(NamedTuple):
     trigrams: Costs
 
     @classmethod
-    def of(cls, counts: Mapping[str, int]) -> "Lexicon":
+    def of(cls, shipped: Mapping[str, int], own: Mapping[str, int]) -> "Lexicon":
         """A word costs minus the log of its share among the words of its script."""
+        counts = {word: shipped.get(word, 0) + _OWN_WORD_COUNT * count for word, count in own.items()}
+        counts = counts | dict(shipped) | counts
         words, seen = pack(list(counts)), np.fromiter(counts.values(), float, len(counts))
+        # The user's words come first. Those that recur show what this traffic is about, so they weigh more still.
+        weights, repeats = seen.copy(), np.fromiter(own.values(), float, len(own)) - 1
+        weights[: len(own)] += repeats * min(_MOST_OWN_WEIGHT, _OWN_SHARE * seen.sum() / (repeats.sum() + 1))
         latin = (signs()[words.characters[words.offsets[:-1]]] >= FIRST_LATIN).astype(int)
-        nats = np.log(np.bincount(latin, seen)[latin] / seen)
+        nats = np.log(np.bincount(latin, weights)[latin] / weights)
         return cls.holding(Entries(words, nats, _standing(counts, words, seen)), fit_trigrams(words))
 
     @classmethod

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.jit import inline
+from ghirbal.jit import inline, wide
 from ghirbal.text.packed import Packed, pack
 from ghirbal.text.restoration.alphabet import LETTER_COUNT, SIGN, Signs, signs
 from ghirbal.text.restoration.prices import IMPOSSIBLE, NAT
@@ -49,7 +49,8 @@ def fit_trigrams(words: Packed) -> Costs:
     chances: NDArray[np.float64] = np.full(_SIZE, 1 / _SIZE)
     for order in (counts.sum(axis=(0, 1)), counts.sum(axis=0), counts):
         chances = (order + 8 * chances) / (order.sum(axis=-1, keepdims=True) + 8)
-    return np.minimum(-np.log(chances) * NAT, _STRANGE_SIGN).round().astype(np.uint8)
+    costs: Costs = np.minimum(-np.log(chances) * NAT, _STRANGE_SIGN).round().astype(np.uint8)
+    return costs
 
 
 def _affix_trie(costs: dict[str, float]) -> Nodes:
@@ -67,7 +68,7 @@ def spelling_cost(trigrams: Costs, seen: Signs, start: int, end: int) -> int:
     for at in range(start, end):
         if seen[at] < LETTER_COUNT:
             cost += trigrams[before, last, seen[at]]
-            before, last = last, np.int64(seen[at])
+            before, last = last, wide(seen[at])
         else:
             cost += _STRANGE_SIGN
     return cost + int(trigrams[before, last, _EDGE])

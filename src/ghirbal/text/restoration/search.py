@@ -39,7 +39,9 @@ def _skip_price(known: Knowledge, work: Workspace, way: int, start: int, at: int
     if at > start and sign == work.seen[at - 1]:
         sign = REPEATED
     # A vowel that starts or ends an Arabizi word is nearly always a letter.
-    return int(known.channel.costs[way, sign, NO_LETTER]) + (3 * NAT if edge and way == ARABIZI and sign != REPEATED else 0)
+    return int(known.channel.costs[way, sign, NO_LETTER]) + (
+        2 * NAT if edge and way == ARABIZI and sign != REPEATED else 0
+    )
 
 
 @tight_kernel

@@ -1,6 +1,5 @@
 """The profile step that restores disguised words."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -24,13 +23,10 @@ from ghirbal.text.restoration.trie import NODE, Costs, spell
 from ghirbal.text.restoration.workspace import Integers, Knowledge
 from ghirbal.text.steps import Aligned, Spans, Step
 
-# The shipped counts weigh a post's word 3 times; the user's own posts are closer still to what will be seen.
-_OWN_WORD_WEIGHT = 4
-
 
 @cache
 def _shipped_lexicon() -> Lexicon:
-    return Lexicon.of(shipped_counts())
+    return Lexicon.of(shipped_counts(), {})
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +52,8 @@ class Restore(Step):
         return Knowledge(kinds(), signs(), nodes, novelty_of(trigrams), Channel.of(self.disguises), self.prices)
 
     def fit(self, texts: Sequence[str]) -> Self:
-        own, counts = count_words(texts), Counter(shipped_counts())
-        counts.update({word: _OWN_WORD_WEIGHT * count for word, count in own.items()})
-        arabic = has_arabic(texts)
-        return replace(self, arabic=arabic, disguises=disguise_costs(arabic), learned=Lexicon.of(counts))
+        arabic, lexicon = has_arabic(texts), Lexicon.of(shipped_counts(), count_words(texts))
+        return replace(self, arabic=arabic, disguises=disguise_costs(arabic), learned=lexicon)
 
     def leaning(self, nats_for: Callable[[list[str]], Nats]) -> Self:
         return replace(self, learned=self.lexicon.leaning(nats_for))
@@ -107,7 +101,13 @@ class Restore(Step):
 
 @tight_kernel
 def _rewrite(
-    text: CodePoints, offsets: Offsets, places: Integers, words: CodePoints, ends: Offsets, out: CodePoints, spans: Spans
+    text: CodePoints,
+    offsets: Offsets,
+    places: Integers,
+    words: CodePoints,
+    ends: Offsets,
+    out: CodePoints,
+    spans: Spans,
 ) -> None:
     """Put each word in its place, with a space between words that were written together. Updates `offsets`."""
     size = at = change = 0

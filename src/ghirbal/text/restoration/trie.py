@@ -37,7 +37,7 @@ def child(nodes: Nodes, node: int, letter: int) -> int:
         return NOWHERE
     bit = _ONE << np.uint64(letter)
     children = nodes[node]["children"]
-    return nodes[node]["first"] + count_bits(children & (bit - _ONE)) if children & bit else NOWHERE  # type: ignore[no-any-return]
+    return nodes[node]["first"] + count_bits(children & (bit - _ONE)) if children & bit else NOWHERE
 
 
 @tight_kernel
@@ -83,7 +83,7 @@ def spell(nodes: Nodes, parents: NDArray[np.int32], ends: Offsets) -> Packed:
     """The words that end at these nodes."""
     paths = [ends]
     while paths[-1].any():
-        paths.append(parents[paths[-1]])
+        paths.append(parents[paths[-1]].astype(np.int64))
     path = np.stack(paths[::-1], axis=1)
     offsets = np.append(0, np.count_nonzero(path, axis=1).cumsum())
     return Packed(LETTER_CODES[nodes["letter"][path[path != ROOT]]], offsets)
