@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from sklearn.metrics import f1_score
 
-from benchmarks.harness import SHARED, Figure, task, timed
+from benchmarks.harness import SHARED, Figure, task
+from ghirbal.data import stream_texts
 from ghirbal.models import create
 
 ENGLISH = "google/bert_uncased_L-2_H-128_A-2"
@@ -16,9 +17,11 @@ ENGLISH = "google/bert_uncased_L-2_H-128_A-2"
 def adapt(folder: Path) -> Iterator[Figure]:
     from ghirbal.models.neural.pretraining.job import pretrain
 
-    corpus = SHARED / "data" / "corpus" / "posts-open.txt.gz"
-    learned, seconds = timed(lambda: pretrain(corpus, folder, encoder=ENGLISH, epochs=1, vocabulary_size=10_000))
-    yield Figure("pretraining", f"{learned['tokens']:,} tokens, {learned['vocabulary']:,} pieces, {seconds:.0f} s")
+    posts = [text for batch in stream_texts(SHARED / "data" / "corpus" / "posts-open.txt.gz") for text in batch]
+    with TemporaryDirectory() as scratch:
+        (corpus := Path(scratch, "corpus.txt")).write_text("\n".join(posts[::4]), encoding="utf-8")
+        learned = pretrain(corpus, folder, encoder=ENGLISH, epochs=1, vocabulary_size=8_000)
+    yield Figure("pretraining", f"{learned['tokens']:,} tokens, {learned['vocabulary']:,} pieces")
     yield Figure("masked words right", f"{learned['masked_word_accuracy']:.1%}")
     yield Figure("next sentence right", f"{learned['next_sentence_accuracy']:.1%}")
 

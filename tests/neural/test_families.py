@@ -34,7 +34,7 @@ def test_a_score_does_not_depend_on_the_batch(tiny, family):
 
 
 @pytest.mark.parametrize("converted", ["bert", "distilbert", "roberta", "xlm-roberta", "electra"])
-@pytest.mark.parametrize(("name", "error", "drift"), [("int16", 1e-3, 1e-6), ("int8", 0.06, 0.02)])
+@pytest.mark.parametrize(("name", "error", "drift"), [("int16", 1e-3, 1e-6), ("int8", 0.06, 1e-6)])
 def test_conversions_agree_with_float32(tiny, monkeypatch, converted, name, error, drift):
     from ghirbal.models.neural.fast.engine import Engine
 

@@ -43,8 +43,6 @@ def encoder_folder(encoder: str) -> Path:
 class Transformer(Model):
     kind = "transformer"
     defence = "defended-spelled"
-    # Attacking thousands of training posts takes hours on a CPU, so it is left to `harden` and `run`.
-    default_rounds = 0
     _is_exact: ClassVar[bool] = False
 
     encoder: str = "camelbert"

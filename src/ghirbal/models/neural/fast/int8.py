@@ -42,11 +42,11 @@ class Int8Encoder:
         model.save(str(folder))
 
     def batches(self, lengths: Sequence[int]) -> list[list[int]]:
-        return list(by_length(lengths, _BATCH_TOKENS))
+        # Padding changes the last bit of a sum, and rounding to int8 can grow that into 0.05 of a probability.
+        return list(by_length(lengths, _BATCH_TOKENS, padded=False))
 
     def states(self, windows: Sequence[Window]) -> Sequence[Floats]:
-        padded = np.array(self._encoder.forward_batch([list(window) for window in windows]).last_hidden_state)
-        return [rows[: len(window)] for rows, window in zip(padded, windows, strict=True)]
+        return list(np.array(self._encoder.forward_batch([list(window) for window in windows]).last_hidden_state))
 
 
 def _fill(target: Any, layer: Layer) -> None:
