@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -24,13 +25,19 @@ class Cost(NamedTuple):
 
 
 def unpack(files: Iterable[Path], target: Path) -> Path:
-    target.write_bytes(b"".join(gzip.decompress(file.read_bytes()) for file in files))
+    # A child's peak memory counts from this process's, so keep that low.
+    with target.open("wb") as out:
+        for file in files:
+            with gzip.open(file) as content:
+                shutil.copyfileobj(content, out)
     return target
 
 
 def train_ours(corpus: Path, folder: Path, settings: Settings, *options: str) -> Cost:
     names = ("mode", "dim", "window", "min_count", "epochs", "sample")
-    given = [f"--{name.replace('_', '-')}={getattr(settings, name)}" for name in names]
+    given = [f"--{name.replace('_', '-')}={getattr(settings, name)}" for name in names] + [
+        f"--rate={settings.first_rate}"
+    ]
     return _python(
         "from ghirbal.cli.app import main; main()", "vectors", "train", corpus, "-o", folder, *given, *options
     )

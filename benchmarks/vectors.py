@@ -9,11 +9,8 @@ from benchmarks.harness import SHARED, Figure
 from ghirbal.vectors import Vectors, import_vectors, quality, word_lists
 from ghirbal.vectors.settings import Settings
 
-CASES = (
-    Settings("sgns", 100, epochs=3),
-    Settings("sgns", 300, epochs=1),
-    *(Settings(mode, dim, epochs=1) for mode in ("cbow", "sg") for dim in (100, 300)),
-)
+# Both sides use gensim's default learning rate.
+CASES = tuple(Settings(mode, dim, epochs=1, rate=0.025) for mode in ("sgns", "cbow", "sg") for dim in (100, 300))
 
 
 def run(cases: Sequence[Settings] = CASES) -> Iterator[Figure]:

@@ -34,7 +34,7 @@ def memory_and_rate(folder: Path) -> Iterator[Figure]:
         size = f"{vectors.origin['posts']:,} posts, {vectors.origin['tokens']:,} tokens, {len(vectors):,} words"
         yield Figure(size, f"{cost.peak_megabytes:.0f} MB, {cost.seconds:.1f} s", target="memory follows the words")
     # One more run tells an epoch's time from the time of preparation.
-    epoch = (train_ours(corpus, folder / "set", replace(settings, min_count=50, epochs=3)).seconds - cost.seconds) / 2
+    epoch = train_ours(corpus, folder / "set", replace(settings, min_count=50, epochs=2)).seconds - cost.seconds
     hours = (cost.seconds + (PAPER["epochs"] - 1) * epoch) * PAPER_TWEETS / vectors.origin["posts"] / 3600
     yield Figure(
         f"186 million such posts, 7 epochs, from {epoch:.1f} s an epoch", f"{hours:.1f} hours", "paper: 80 hours"
