@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 EXTRAS := neural,tune
 
-.PHONY: demo test setup benchmark
+.PHONY: demo test setup benchmark forget-kernels
 
 demo: .venv/base
 	$(BIN)/ghirbal run --sample -o out
@@ -17,9 +17,13 @@ test: .venv/test
 
 setup: .venv/test
 	$(PIP) --group peers
+	$(PIP) --no-deps camel-tools
 
 benchmark: setup
 	$(BIN)/python -m benchmarks $(TOPICS)
+
+forget-kernels:
+	find src -name "*.nb[ci]" -delete
 
 .venv/base: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -4,6 +4,8 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["tiny_encoders"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 

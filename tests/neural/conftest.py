@@ -1,30 +1,10 @@
-"""Tiny random classifiers of every family, built here so that nothing is downloaded."""
-
-from functools import cache
-
 import pytest
-
-SIZES = {"hidden_size": 24, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 40}
-SHAPES = {
-    "bert": SIZES,
-    "distilbert": {"dim": 24, "n_layers": 2, "n_heads": 2, "hidden_dim": 40},
-    "roberta": SIZES,
-    "xlm-roberta": SIZES,
-    "electra": SIZES | {"embedding_size": 24},
-    "gpt2": {"n_embd": 24, "n_layer": 2, "n_head": 2, "pad_token_id": None, "bos_token_id": 3, "eos_token_id": 3},
-    "canine": SIZES | {"hidden_size": 32, "num_hash_buckets": 128, "local_transformer_stride": 32},
-    "fnet": {"hidden_size": 24, "num_hidden_layers": 2, "intermediate_size": 40},
-}
-HARMLESS = ["صباح", "الخير", "يوم", "جميل", "شكرا", "كتاب", "بيت", "سلام", "قهوة", "بحر"]
-INSULT = "حمار"
+from tiny_encoders import HARMLESS, INSULT, SHAPES
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _private_cache(tmp_path_factory):
+def _needs_the_extra():
     pytest.importorskip("transformers", reason="the neural extra is not installed")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
-        yield
 
 
 @pytest.fixture(scope="session")
@@ -37,51 +17,6 @@ def posts():
         words = [*rng.choices(HARMLESS, k=rng.choice([4, 6])), INSULT if number % 3 == 0 else rng.choice(HARMLESS)]
         texts.append(" ".join(rng.sample(words, len(words))))
     return texts, ["offensive" if INSULT in text else "clean" for text in texts]
-
-
-def _tokenizer(family):
-    import transformers
-    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
-
-    if family == "canine":
-        return transformers.CanineTokenizer()
-    letters = [*map(chr, range(0x621, 0x64B)), *"abcdefghijklmnopqrstuvwxyz"]
-    special = ["[UNK]", "[PAD]", "[CLS]", "[SEP]", "[MASK]"]
-    pieces = [*special, *HARMLESS, INSULT, *letters, *(f"##{letter}" for letter in letters), *".!؟"]
-    backend = Tokenizer(models.WordPiece({piece: n for n, piece in enumerate(pieces)}, unk_token="[UNK]"))
-    backend.normalizer, backend.pre_tokenizer = normalizers.Lowercase(), pre_tokenizers.BertPreTokenizer()
-    # Published tokenizers often come set to cut their input.
-    backend.enable_truncation(20)
-    if family == "gpt2":
-        return transformers.PreTrainedTokenizerFast(tokenizer_object=backend, unk_token="[UNK]", eos_token="[SEP]")
-    backend.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
-    roles = {f"{token[1:-1].lower()}_token": token for token in special}
-    return transformers.PreTrainedTokenizerFast(tokenizer_object=backend, **roles)
-
-
-@pytest.fixture(scope="session")
-def tiny(tmp_path_factory):
-    """A function from a family's name to the folder of a random classifier."""
-    import torch
-    import transformers
-
-    @cache
-    def build(family="bert", labels=("clean", "offensive"), kind="AutoModelForSequenceClassification", **changes):
-        folder, tokenizer = tmp_path_factory.mktemp(family), _tokenizer(family)
-        settings = {} if family == "canine" else {"vocab_size": len(tokenizer), "pad_token_id": 1}
-        settings |= {"max_position_embeddings": 128 if family == "canine" else 66, "initializer_range": 0.2}
-        settings |= {"id2label": dict(enumerate(labels))} | SHAPES[family] | changes
-        torch.manual_seed(0)
-        module = getattr(transformers, kind).from_config(transformers.AutoConfig.for_model(family, **settings))
-        for name, parameter in module.named_parameters():
-            # Biases start at 0 and norms at 1, which would hide a conversion that forgot them.
-            if parameter.ndim == 1 and not name.startswith("classifier.bias"):
-                parameter.data += 0.1 * torch.randn_like(parameter)
-        module.save_pretrained(folder)
-        tokenizer.save_pretrained(folder)
-        return folder
-
-    return build
 
 
 @pytest.fixture(scope="session")

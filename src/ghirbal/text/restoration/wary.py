@@ -24,7 +24,7 @@ Evidence = Callable[[Packed], Nats]
 _PRICES = Prices(
     scope=ARABIC_WORDS,
     rare=3 * NAT,
-    lone=6 * NAT,
+    lone=10 * NAT,
     space_gap=1 * NAT,
     symbol_gap=NAT // 2,
     letter_gap=NAT // 2,
@@ -35,11 +35,11 @@ _PRICES = Prices(
     unread=5 * NAT,
 )
 # The nats that a word is favoured by, at these amounts of evidence.
-_EVIDENCE, _FAVOUR = (-2, 0, 1.6, 4), (-8, 0, 8, 11)
+_EVIDENCE, _FAVOUR = (-2, 0, 0.4, 1.6, 4), (-10, 0, 3.5, 8, 11)
 # Frequency counts for less than in restoration, and a word of this cost is neither helped nor hindered by it.
 _FREQUENCY_WEIGHT, _USUAL_NATS = 0.6, 11
 # An uncommon word with less evidence than this, in the lexicon or outside it, is only noise that an attacker can use.
-_LEAST_LISTED, _LEAST_UNLISTED = 0.4, 0.8
+_LEAST_LISTED, _LEAST_UNLISTED = 0.25, 0.6
 
 
 @dataclass(frozen=True, eq=False)
