@@ -77,8 +77,7 @@ def answers(name: str, member: str) -> Arrays:
             held_out = model.predict_proba([train.texts[row] for row in rows])
         found = {part: model.predict_proba(texts) for part, texts in questions(name).items()}
         found |= {f"chosen {part}": model.policy_.choose(probabilities) for part, probabilities in found.items()}
-        seconds = np.array([epoch["seconds"] for epoch in getattr(model, "history_", [])])
-        return found | {"rows": rows, "held_out": held_out, "epoch_seconds": seconds}
+        return found | {"rows": rows, "held_out": held_out}
 
     return Store(work()).recall(f"{name}-{member}", ask)
 

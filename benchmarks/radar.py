@@ -62,8 +62,13 @@ def choices(name: str, part: str) -> dict[str, np.ndarray]:
 def run() -> Iterator[Figure]:
     yield from accuracy()
     yield from shortcuts()
-    seconds = np.median(answers("osact4", "cnn-bilstm")["epoch_seconds"])
-    yield Figure("median epoch of cnn-bilstm on osact4", f"{seconds:.1f} s", target="under 15 s")
+    yield epoch()
+
+
+def epoch() -> Figure:
+    train = posts("osact4", "train")
+    seconds = [f"{e['seconds']:.1f} s" for e in create("cnn-bilstm", epochs=2).fit(train.texts, train.labels).history_]
+    return Figure("two epochs of cnn-bilstm on osact4", ", ".join(seconds), target="under 15 s each")
 
 
 def accuracy() -> Iterator[Figure]:
