@@ -56,6 +56,8 @@ class Scratch(NamedTuple):
     labels: Floats
     steps: Floats  # Error times learning rate, for each output.
     hidden: Floats  # The input, and its change.
+    copies: Floats  # A path's rows as they are being trained, then as they were.
+    own_rows: Rows
 
     @classmethod
     def sized(cls, dim: int, window: int, negative: int) -> "Scratch":
@@ -66,25 +68,52 @@ class Scratch(NamedTuple):
             labels=np.zeros((2, outputs), np.float32),
             steps=np.zeros(outputs, np.float32),
             hidden=padded_zeros(2, dim),
+            copies=padded_zeros(2 * outputs, dim),
+            own_rows=np.arange(outputs, dtype=np.int32),
         )
 
 
 @tight_kernel
 def train_block(weights: Floats, links: Rows, block: Block, cbow: bool, scratch: Scratch) -> None:
-    words, (context, outputs, labels, steps, hidden), coming = block.words, scratch, 0
+    words, (context, outputs, labels, steps, hidden, copies, own_rows), coming = block.words, scratch, 0
+    # Every path starts at the root. If each input moved it in place, cores would spend their time passing it around.
+    on_copies = not cbow and block.negatives.shape[1] == 0
     for position in range(len(words) - 1):
         now, later, count = position % 2, (position + 1) % 2, coming
         coming = _choose_outputs(len(weights) // 2, links, block, position + 1, outputs[later], labels[later])
         _fetch(weights, words[min(position + len(context) // 2 + 1, len(words) - 1)], outputs[later, :coming])
         neighbours = _find_context(words, position, block.reaches[position], context)
         together = max(neighbours, 1) if cbow else 1
+        matrix, rows = (copies, own_rows) if on_copies else (weights, outputs[now])
+        if on_copies:
+            _copy_out(weights, outputs[now, :count], copies)
         for first in range(0, neighbours, together):
             inputs = context[first : first + together]
             _average(weights, inputs, hidden)
-            _score(weights, hidden, outputs[now], count, steps)
+            _score(matrix, hidden, rows, count, steps)
             _weigh_errors(steps, labels[now], count, block.rates[position])
-            _descend(weights, hidden, outputs[now], count, steps)
+            _descend(matrix, hidden, rows, count, steps)
             _apply_change(weights, inputs, hidden)
+        if on_copies:
+            _add_back(weights, outputs[now, :count], copies)
+
+
+@lane_inline
+def _copy_out(weights: Floats, rows: Rows, copies: Floats) -> None:
+    for at, row in enumerate(rows):
+        for column in range(0, weights.shape[1], WIDTH):
+            line = load(weights, row, column)
+            store(copies, at, column, line)
+            store(copies, len(copies) // 2 + at, column, line)
+
+
+@lane_inline
+def _add_back(weights: Floats, rows: Rows, copies: Floats) -> None:
+    """Add what the copies learned, which keeps what other threads learned meanwhile."""
+    for at, row in enumerate(rows):
+        for column in range(0, weights.shape[1], WIDTH):
+            before = load(copies, len(copies) // 2 + at, column)
+            _move(weights, row, column, spread(1), multiply_add(spread(-1), before, load(copies, at, column)))
 
 
 @lane_inline
