@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -59,6 +60,17 @@ def test_a_conversion_that_disagrees_is_not_used(tiny, tmp_path, monkeypatch, cl
     usual, exact = (cli("predict", tiny(), tmp_path / "posts.txt", *more) for more in ([], ["--exact"]))
     assert "failed its agreement check" in usual.err
     assert (usual.code, usual.out) == (0, exact.out)
+
+
+@pytest.mark.parametrize("arithmetic", ["int8", "int16"])
+def test_scoring_leaves_torch_its_threads(tiny, monkeypatch, request, arithmetic):
+    import torch
+
+    monkeypatch.setenv("GHIRBAL_ARITHMETIC", arithmetic)
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(2)
+    ghirbal.load(tiny()).predict(TEXTS)
+    assert torch.get_num_threads() == 2
 
 
 def test_a_single_logit_is_a_sigmoid(tiny):

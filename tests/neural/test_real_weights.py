@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(not os.environ.get("GHIRBAL_REAL_WEIGHTS"), reas
 def test_a_preset_trains_saves_loads_and_is_audited(preset, posts, tmp_path):
     from ghirbal.models import create
 
-    create("transformer", encoder=preset, epochs=2, batch_size=16).fit(*posts).save(tmp_path / "model")
+    create("transformer", encoder=preset, epochs=4, batch_size=16).fit(*posts).save(tmp_path / "model")
     model = ghirbal.load(tmp_path / "model")
     assert model.score(*posts) > 0.9
     assert model.predict_proba(posts[0][:8]) == pytest.approx(model.exact().predict_proba(posts[0][:8]), abs=0.1)

@@ -1,6 +1,7 @@
 """The encoder in int8, through CTranslate2."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,11 @@ _BATCH_TOKENS = 512
 
 class Int8Encoder:
     def __init__(self, folder: Path, shape: Shape, threads: int) -> None:
-        self._encoder = ctranslate2.Encoder(str(folder), inter_threads=threads, intra_threads=1)
+        # The thread that makes an encoder is left with one OpenMP thread, which would halve torch's speed there.
+        with ThreadPoolExecutor(1) as aside:
+            self._encoder = aside.submit(
+                ctranslate2.Encoder, str(folder), inter_threads=threads, intra_threads=1
+            ).result()
 
     @staticmethod
     def convert(layout: Layout, folder: Path) -> None:
