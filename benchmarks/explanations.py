@@ -12,7 +12,7 @@ from ghirbal.explainers.words import Masker, find_words, reading_of, spans_of, s
 from ghirbal.models import Model, Scorer, create
 
 TRANSFORMER = str(SHARED / "models" / "osact4-minilm")
-TIMED_POSTS, TRANSFORMER_POSTS, LINEAR_POSTS = 4, 16, 150
+TIMED_POSTS, TRANSFORMER_POSTS, LINEAR_POSTS = 3, 16, 100
 LIME_SAMPLES = 1_000
 REMOVED_SHARES = (0.1, 0.2, 0.3, 0.4, 0.5)
 
@@ -96,7 +96,7 @@ def transformer_speed(method: str) -> Figure:
 
 
 def linear_speed(model: Model) -> Iterator[Figure]:
-    posts = task("osact4", "test").texts
+    posts = task("osact4", "test").texts[:300]
     for method in ("shap", "lime", "occlusion"):
         ghirbal.explain(model, "يا هلا", method)
         alone = timed(lambda method=method: [ghirbal.explain(model, text, method) for text in posts])[1]

@@ -12,7 +12,7 @@ from benchmarks.harness import Figure, task
 from ghirbal.models import create
 
 # The Trainer is timed on this many of its random batches, after one to warm up, and scaled to an epoch.
-_STEPS = 15
+_STEPS = 10
 _BATCH = 32
 
 
