@@ -1,11 +1,7 @@
 """`ghirbal predict`"""
 
-from typing import Any
-
 from ghirbal.cli.options import Exact, Json, ModelArgument, TextColumn
-from ghirbal.cli.rows import RESTORED, OutputFile, PostsArgument, Restored, report_written
-
-_DECIMALS = 8
+from ghirbal.cli.rows import OutputFile, PostsArgument, Ray, Restored, Threads, report_written
 
 
 def predict(
@@ -15,30 +11,14 @@ def predict(
     text: TextColumn = None,
     restored: Restored = False,
     exact: Exact = False,
+    threads: Threads = None,
+    ray: Ray = None,
     as_json: Json = False,
 ) -> None:
-    """Add a label, class probabilities and a decision to each row of a file."""
-    import ghirbal
-    from ghirbal.data import open_posts, write_extended
+    """Add a label, class probabilities and a decision to each row of a file. A rerun resumes."""
+    from ghirbal.bulk import predict_file
 
-    classifier = ghirbal.load(model).exact() if exact else ghirbal.load(model)
-    policy = classifier.policy_
-
-    def compute(texts: list[str]) -> list[list[Any]]:
-        probabilities = classifier.predict_proba(texts)
-        return [
-            classifier.classes_[policy.choose(probabilities)].tolist(),
-            *probabilities.round(_DECIMALS).T.tolist(),
-            *([policy.decide(probabilities).tolist()] if policy.harmful else []),
-            *([ghirbal.restore(texts, classifier.profile_)] if restored else []),
-        ]
-
-    with open_posts(file, text) as posts:
-        added = [
-            "predicted_label" if "label" in map(str.casefold, posts.names) else "label",
-            *(f"p_{name}" for name in classifier.classes_),
-            *(["decision"] if policy.harmful else []),
-            *([RESTORED] if restored else []),
-        ]
-        rows = write_extended(posts, output, added, compute, [RESTORED], as_json)
+    rows = predict_file(
+        model, file, output, text=text, restored=restored, exact=exact, as_json=as_json, threads=threads, ray=ray
+    )
     report_written(rows, output, as_json)

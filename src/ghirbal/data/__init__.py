@@ -3,6 +3,7 @@
 from ghirbal.data.dataset import Dataset, Flaws
 from ghirbal.data.extending import write_extended, write_texts
 from ghirbal.data.labels import label_key
+from ghirbal.data.public import download, public_sets
 from ghirbal.data.reading import Source, bundled, read, sample
 from ghirbal.data.repeats import near_repeat_groups
 from ghirbal.data.splits import check_trainable, fold_numbers, split
@@ -17,10 +18,12 @@ __all__ = [
     "Source",
     "bundled",
     "check_trainable",
+    "download",
     "fold_numbers",
     "label_key",
     "near_repeat_groups",
     "open_posts",
+    "public_sets",
     "read",
     "sample",
     "split",

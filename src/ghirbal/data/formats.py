@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain
 
 from ghirbal.data.names import Column
@@ -18,6 +19,10 @@ from ghirbal.files import StrPath
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1")
 _JSON_ARRAY_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\[\s*\{\s*"')
 _SNIFFED_LINES = 5_000
+
+
+class NoRows(InputError):
+    """A file with neither rows nor a header."""
 
 
 @contextmanager
@@ -37,6 +42,17 @@ def open_table(source: StrPath, columns: Iterable[Column | None], labelled: bool
         else:
             with file.lines() as lines:
                 yield _text_table(file, lines, asked, labelled)
+
+
+@contextmanager
+def open_unlabelled(source: StrPath, text: Column | None) -> Iterator[tuple[Table, int]]:
+    """A table that needs no label column, and the position of its text column."""
+    with open_table(source, [text], labelled=False) as table:
+        if not table.head and not (table.has_header and table.names):
+            raise NoRows(f"{table.source} is empty: it has no rows of posts.")
+        text_at = table.finder().text(text)
+        names = ["text" if at == text_at and not table.has_header else name for at, name in enumerate(table.names)]
+        yield replace(table, names=names), text_at
 
 
 def _text_table(file: File, lines: Iterator[str], asked: Sequence[str], labelled: bool) -> Table:

@@ -32,11 +32,11 @@ _FETCHED_ROWS = 64
 
 
 @contextmanager
-def _database(failure: str) -> Iterator[tuple["DuckDBPyConnection", Path]]:
+def _database(failure: str, within: Path | None = None) -> Iterator[tuple["DuckDBPyConnection", Path]]:
     """A connection that downloads nothing, and a scratch folder."""
     import duckdb
 
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(prefix=".", dir=within) as scratch:
         offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
         with duckdb.connect(config={**offline, "temp_directory": scratch, "threads": 1}) as database:
             try:
@@ -72,7 +72,7 @@ def write_parquet(path: Path, names: list[str], rows: Iterable[Row]) -> None:
     """Rows wait on disk as text, since a column's type is known only after its last cell."""
     from duckdb import SQLExpression
 
-    with _database("Cannot write Parquet") as (database, scratch):
+    with _database("Cannot write Parquet", path.parent) as (database, scratch):
         types = _spool(scratch / "rows.jsonl", rows, len(names))
         spooled = database.read_json(
             _literal(scratch / "rows.jsonl"),

@@ -11,6 +11,7 @@ from ghirbal.data.dataset import Dataset, Flaws
 from ghirbal.data.formats import open_table
 from ghirbal.data.labels import usual_spellings
 from ghirbal.data.names import Column
+from ghirbal.data.public import located
 from ghirbal.data.records import python_table
 from ghirbal.data.streaming import batched
 from ghirbal.data.table import Table
@@ -22,7 +23,7 @@ Source = Dataset | StrPath | Mapping[str, Any] | Iterable[Any]
 
 
 def read(source: Source, text: Column | None = None, label: Column | None = None) -> Dataset:
-    """Labelled posts from a path, "-" for standard input, a DataFrame, a dict of columns, or a list of rows.
+    """Labelled posts from a path, a public set's name, "-", a DataFrame, a dict of columns, or a list of rows.
 
     `text` and `label` give a column by its name or by its number from 1, and are found if left out.
     """
@@ -30,6 +31,7 @@ def read(source: Source, text: Column | None = None, label: Column | None = None
         return source
     if not isinstance(source, str | os.PathLike):
         return _load(python_table(source), text, label)
+    source, text, label = located(source, text, label)
     with open_table(source, (text, label), labelled=True) as table:
         return _load(table, text, label)
 

@@ -1,24 +1,27 @@
 """Reading posts a batch at a time, so that memory does not grow with the file."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from ghirbal.data.cells import Row, cell_text
-from ghirbal.data.formats import open_table
+from ghirbal.data.folders import Folder
+from ghirbal.data.formats import open_unlabelled
 from ghirbal.data.names import Column
-from ghirbal.errors import InputError
+from ghirbal.data.public import located
 from ghirbal.files import StrPath
 from ghirbal.limits import check_post_length
 
-_BATCH_ROWS = 4_096
+BATCH_ROWS = 4_096
 _BATCH_CHARACTERS = 2_000_000
 
 
 class Batch(NamedTuple):
     rows: list[Row]
     texts: list[str]
+    is_first: bool
 
 
 @dataclass(frozen=True)
@@ -34,14 +37,19 @@ class Posts:
 
 
 @contextmanager
-def open_posts(source: StrPath, text: Column | None = None) -> Iterator[Posts]:
-    """Open a path, or "-" for standard input. It needs no label column."""
-    with open_table(source, [text], labelled=False) as table:
-        if not table.head and not (table.has_header and table.names):
-            raise InputError(f"{table.source} is empty: it has no rows of posts.")
-        text_at = table.finder().text(text)
-        names = ["text" if at == text_at and not table.has_header else name for at, name in enumerate(table.names)]
-        yield Posts(source, names, names[text_at], table.is_lines, batched(table.rows(), text_at))
+def open_posts(source: StrPath, text: Column | None = None, batch_rows: int = BATCH_ROWS) -> Iterator[Posts]:
+    """Open a file, a folder of files, a public data set, or "-" for standard input. It needs no label column."""
+    source, text, _ = located(source, text)
+    if source not in ("-", "") and Path(source).is_dir():
+        folder = Folder.survey(Path(source), text)
+        with closing(folder.rows()) as rows:
+            batches = batched(rows, folder.text_at, batch_rows)
+            yield Posts(source, folder.names, folder.names[folder.text_at], folder.is_lines, batches)
+        return
+    with open_unlabelled(source, text) as (table, text_at):
+        yield Posts(
+            source, table.names, table.names[text_at], table.is_lines, batched(table.rows(), text_at, batch_rows)
+        )
 
 
 def stream_texts(source: StrPath, text: Column | None = None) -> Iterator[list[str]]:
@@ -51,16 +59,18 @@ def stream_texts(source: StrPath, text: Column | None = None) -> Iterator[list[s
             yield batch.texts
 
 
-def batched(rows: Iterator[Row], text_at: int) -> Iterator[Batch]:
+def batched(rows: Iterator[Row], text_at: int, batch_rows: int = BATCH_ROWS) -> Iterator[Batch]:
+    is_first = True
     while True:
         taken, texts, size = [], [], 0
         for row in rows:
             taken.append(row)
             texts.append(text := cell_text(row[text_at]))
             size += len(text) + 10 * len(row)
-            if size > _BATCH_CHARACTERS or len(taken) == _BATCH_ROWS:
+            if size > _BATCH_CHARACTERS or len(taken) == batch_rows:
                 break
         if not taken:
             return
         check_post_length(max(map(len, texts)))
-        yield Batch(taken, texts)
+        yield Batch(taken, texts, is_first)
+        is_first = False

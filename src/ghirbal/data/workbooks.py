@@ -108,7 +108,7 @@ def write_workbook(path: Path, names: list[str], rows: Iterable[Row], is_text: l
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
         try:
             with Workbook(path, {**options, "remove_timezone": True}) as book:

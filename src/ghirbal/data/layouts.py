@@ -1,0 +1,105 @@
+"""Rows as the bytes of a text format. Blocks are made apart from each other, so any worker can make one."""
+
+import gzip
+import json
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ghirbal.data.cells import Row, cell_text, escape_formula, is_number
+
+# One post a line, with no header and no quoting.
+LINES = "lines"
+
+_LINE_BREAKS = re.compile(r"[\r\n]+")
+# Spreadsheets split at any of these separators, whichever one the file uses.
+_needs_quotes = re.compile(r'[",;\t\r\n]').search
+_is_plain = re.compile(r"[\w .]*").fullmatch
+_encode_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=cell_text).encode
+
+Columns = Sequence[Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`format` is LINES or a suffix. Cells of a column that `is_text` stay text even where they look like numbers."""
+
+    format: str
+    names: list[str]
+    is_text: list[bool]
+    # Without a byte-order mark, Excel garbles Arabic.
+    marked: bool = False
+    compressed: bool = False
+
+    @property
+    def is_streamed(self) -> bool:
+        return self.format not in (".parquet", ".xlsx")
+
+    def block(self, columns: Columns, is_first: bool) -> bytes:
+        """The first block starts the file, and is the only one that may have no rows."""
+        if self.format == LINES:
+            lines = [_LINE_BREAKS.sub(" ", text) if "\n" in text or "\r" in text else text for text in columns[0]]
+        elif self.format in (".jsonl", ".json"):
+            lines = [_json_record(self.names, row) for row in zip(*columns, strict=True)]
+        else:
+            lines = self._delimited(columns, is_first)
+        if self.format == ".json":
+            return self._bytes(("[" if is_first else ",") + "\n,".join(lines) + "\n")
+        return self._bytes("\n".join([*lines, ""]))
+
+    def end(self) -> bytes:
+        return self._bytes("]\n") if self.format == ".json" else b""
+
+    def _delimited(self, columns: Columns, is_first: bool) -> list[str]:
+        delimiter = "," if self.format == ".csv" else "\t"
+        rows = list(zip(*map(_delimited_column, columns, self.is_text), strict=True))
+        lines = list(map(delimiter.join, rows))
+        for number, line in enumerate(lines) if delimiter == "\t" or len(columns) == 1 else ():
+            if not line or (delimiter == "\t" and line.count("\t") >= len(columns)):
+                # With every cell quoted, a row cannot be taken for an empty line, or for whole rows with stray quotes.
+                lines[number] = delimiter.join(cell if cell[:1] == '"' else f'"{cell}"' for cell in rows[number])
+        if is_first:
+            lines.insert(0, "\ufeff" * self.marked + delimiter.join(_delimited_cell(name, True) for name in self.names))
+        return lines
+
+    def _bytes(self, text: str) -> bytes:
+        """A gzip file may be several, end to end."""
+        content = text.encode(errors="backslashreplace")
+        return gzip.compress(content, 3, mtime=0) if self.compressed else content
+
+
+def columns_of(rows: Sequence[Row], width: int) -> Columns:
+    return list(zip(*rows, strict=True)) or [()] * width
+
+
+def _delimited_column(cells: Sequence[Any], is_text: bool) -> Iterable[str]:
+    """A column at a time, since most columns need no look at each cell."""
+    types = set(map(type, cells))
+    if types == {float} and not is_text and math.isfinite(sum(cells)):
+        return map(repr, cells)
+    texts = cells if types == {str} else list(map(cell_text, cells))
+    return texts if _is_plain("".join(texts)) else [_delimited_cell(text, is_text) for text in texts]
+
+
+def _delimited_cell(text: str, is_text: bool) -> str:
+    if is_text or not is_number(text):
+        text = escape_formula(text)
+    return '"' + text.replace('"', '""') + '"' if _needs_quotes(text) else text
+
+
+def _json_record(names: list[str], row: Sequence[Any]) -> str:
+    try:
+        return _encode_json(dict(zip(names, row, strict=True)))
+    except ValueError:
+        return _encode_json(dict(zip(names, map(_finite, row), strict=True)))
+
+
+def _finite(cell: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    if isinstance(cell, list):
+        return list(map(_finite, cell))
+    if isinstance(cell, dict):
+        return {key: _finite(value) for key, value in cell.items()}
+    return cell_text(cell) or None if isinstance(cell, float) and not math.isfinite(cell) else cell

@@ -1,0 +1,41 @@
+"""Sending a model to a worker that shares no disk with this machine."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ghirbal.models.base import Model
+from ghirbal.models.outside import Outside
+from ghirbal.models.registry import load
+
+
+@dataclass
+class Portable:
+    """A model that travels as the files of its folder. Nothing is copied until it does travel."""
+
+    model: Model
+    # A network reads its files when it is first used, so they must last as long as it does.
+    folder: TemporaryDirectory[str] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if isinstance(self.model, Outside):
+            return Portable, (self.model,)
+        with TemporaryDirectory() as folder:
+            self.model.save(folder)
+            paths = (path for path in Path(folder).rglob("*") if path.is_file())
+            files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+        return _arrive, (files, _is_exact(self.model))
+
+
+def _is_exact(model: Model) -> bool:
+    return getattr(model, "_is_exact", False) or any(map(_is_exact, getattr(model, "members_", ())))
+
+
+def _arrive(files: dict[str, bytes], exact: bool) -> Portable:
+    folder = TemporaryDirectory(prefix="ghirbal-model-")
+    for name, content in files.items():
+        Path(folder.name, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder.name, name).write_bytes(content)
+    model = load(folder.name)
+    return Portable(model.exact() if exact else model, folder)

@@ -1,0 +1,40 @@
+"""Keeping a bounded number of items at work, and giving their results in order."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from typing import Protocol, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Result_co = TypeVar("Result_co", covariant=True)
+
+# Gives each item with its result. Closing the generator drops the work that is left.
+Run = Callable[[Iterable[Item]], Generator[tuple[Item, Result], None, None]]
+
+
+class Pending(Protocol[Result_co]):
+    def result(self) -> Result_co: ...
+
+    def cancel(self) -> object: ...
+
+
+def in_order(
+    submit: Callable[[Item], Pending[Result]], workers: Callable[[], int], items: Iterable[Item]
+) -> Generator[tuple[Item, Result], None, None]:
+    """Each worker has one item in hand and one waiting, so memory does not grow with the items."""
+    waiting: deque[tuple[Item, Pending[Result]]] = deque()
+
+    def oldest() -> tuple[Item, Result]:
+        item, pending = waiting.popleft()
+        return item, pending.result()
+
+    try:
+        for item in items:
+            waiting.append((item, submit(item)))
+            while len(waiting) > 2 * workers():
+                yield oldest()
+        while waiting:
+            yield oldest()
+    finally:
+        for _, pending in waiting:
+            pending.cancel()
