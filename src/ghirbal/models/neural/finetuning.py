@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from ghirbal.models.neural.transformer import Transformer
 
 _CPU_TOKENS = 2048
+# In a narrower network, converting to bfloat16 takes longer than it saves.
+_LEAST_HALVED_WIDTH = 256
 # A new head needs about this many steps, however few the posts.
 _ENOUGH_STEPS = 300
 _FEWEST_REPLAYED = 256
@@ -81,9 +83,16 @@ class FineTuning:
         targets = torch.as_tensor(self.targets[rows], device=device)
         weights = torch.as_tensor(self.weights[examples] / self.weights.mean(), dtype=torch.float32, device=device)
         for part in self.reference.batches(windows, _CPU_TOKENS):
-            logits = self.reference.forward([windows[position] for position in part])
+            with self._cpu_precision():
+                logits = self.reference.forward([windows[position] for position in part])
             loss = (cross_entropy(logits, targets[part], reduction="none") * weights[part]).sum()
             yield Part(loss, int((logits.argmax(1) == targets[part]).sum()), len(part))
+
+    def _cpu_precision(self) -> AbstractContextManager[Any]:
+        """bfloat16 where the processor has instructions for it. The loop chooses a GPU's precision."""
+        suits = self.reference.pads and self.reference.config.hidden_size >= _LEAST_HALVED_WIDTH
+        native = self.reference.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        return torch.autocast("cpu", torch.bfloat16) if suits and native else nullcontext()
 
     def _window_to_learn(self, post: Sequence[Window], rng: np.random.Generator) -> Window:
         """A long post's label belongs to the window that decides it, not to the harmless words around an insult."""
@@ -96,7 +105,8 @@ class FineTuning:
 
     def validate(self) -> Validation:
         """The score is mean average precision: thresholds are chosen later, so only the ranking counts here."""
-        logits = score_posts([self.posts[row] for row in self.held], self.reference.logits, self.watched)
+        with self._cpu_precision():
+            logits = score_posts([self.posts[row] for row in self.held], self.reference.logits, self.watched)
         probabilities, targets = softmax(logits), self.targets[self.held]
         precisions = [average_precision_score(targets == c, probabilities[:, c]) for c in np.unique(targets)]
         loss = -log_of(probabilities)[np.arange(len(targets)), targets].mean()
