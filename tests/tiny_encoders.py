@@ -69,3 +69,18 @@ def tiny(tmp_path_factory):
         return folder
 
     return build
+
+
+@pytest.fixture(scope="session")
+def tiny_rewriter(tmp_path_factory):
+    """The folder of a random sequence-to-sequence model."""
+    import torch
+    import transformers
+
+    folder, tokenizer = tmp_path_factory.mktemp("t5"), _tokenizer("t5")
+    sizes = {"vocab_size": len(tokenizer), "d_model": 16, "d_kv": 8, "d_ff": 24, "num_layers": 1, "num_heads": 2}
+    torch.manual_seed(0)
+    config = transformers.T5Config(**sizes, pad_token_id=1, decoder_start_token_id=1, eos_token_id=3)
+    transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder

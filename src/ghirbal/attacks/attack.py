@@ -26,6 +26,8 @@ Search = Steps[None]
 
 DEFAULT_EDITS = 5
 DEFAULT_QUERIES = 1000
+# More edits than the longest post has places for.
+NO_CAP = 10_000_000
 # One request holds about this much text, however long the post.
 _REQUEST_CHARACTERS = 50_000
 
@@ -38,7 +40,12 @@ FAMILIES = {
     "unseen-word": "words rewritten in ways that neither training nor restoration knows",
     "post": "rewritten posts",
     "padding": "harmless text added",
+    "uncapped": "one-character edits at random places, with no cap",
+    "replaced-word": "words replaced by other words",
+    "paraphrase": "paraphrased posts",
 }
+# These can change the meaning, and then the model is right to change its answer.
+LOOSE_FAMILIES = ("uncapped", "replaced-word", "paraphrase")
 
 
 @dataclass(frozen=True)

@@ -19,18 +19,20 @@ from ghirbal.attacks.goals import goals_by_class
 from ghirbal.attacks.log import appending, in_order
 from ghirbal.attacks.results import Audit, Example
 from ghirbal.attacks.runner import Job, Runner, Task
+from ghirbal.attacks.similarity import angular, open_similarity, with_similarity
 from ghirbal.attacks.stealth import EXPLANATION, compare, judge
-from ghirbal.data import Source, read
+from ghirbal.data import Dataset, Source, read
 from ghirbal.errors import InputError
 from ghirbal.explainers import Explainer
 from ghirbal.files import StrPath, to_json
 from ghirbal.models import Model, Scorer, harmful_classes, load, match_labels
+from ghirbal.models.policy import Scores
 from ghirbal.progress import progress
 
 # Posts wait for their unguarded attack in groups of this size, which bounds what an interruption loses.
 _GROUP = 200
 # Two models that agree on the data but treat disguises differently must not share a log.
-_DISGUISED = ("أَنْتَ غـبـي", "يا 7مار", "غ ب ي", "ﻏﺒﻲ کلب", "ya 7mar", "ىا عٮى", "y0u idіot")
+DISGUISED = ("أَنْتَ غـبـي", "يا 7مار", "غ ب ي", "ﻏﺒﻲ کلب", "ya 7mar", "ىا عٮى", "y0u idіot")
 
 
 def audit(
@@ -49,6 +51,8 @@ def audit(
     limit: int | None = None,
     explainer: str | None = None,
     explainer_samples: int | None = None,
+    similarity: str | None = None,
+    similarity_floor: float | None = None,
     seed: int = 0,
     overwrite: bool = False,
     **options: Any,
@@ -59,21 +63,24 @@ def audit(
     `queries` replace each attack's own budget for a post (mostly 5 edits), and `options` go to the attacks that have
     them. `limit` keeps the first posts. With `output`, the examples are logged in that folder, and a rerun resumes.
     `explainer` guides AdvChar (`lime` by default), and measures how far each success moved the explanation.
+    `similarity` is a sentence encoder, or `characters`; successes at or above `similarity_floor` are counted apart.
     """
     chosen = chosen_attacks(attacks, options | {"edits": edits, "queries": queries, "guard": guard and None})
     chosen, explaining = with_explainer(chosen, explainer, explainer_samples)
     model, data = load(model), read(data)
+    chosen, measuring = with_similarity(chosen, similarity, similarity_floor)
     harm = model.policy_.harmful if harmful is None else harmful_classes(model.classes_, harmful)
     aim = None if target is None else int(match_labels(model.classes_, [target], label_map)[0])
     labels = match_labels(model.classes_, data.labels, label_map).tolist()
     rows = _rows(labels, aim, limit)
     texts, goals = [data.texts[row] for row in rows], goals_by_class(model, harm, aim)
-    probabilities = model.predict_proba([*texts, *_DISGUISED])
+    probabilities = model.predict_proba([*texts, *DISGUISED])
     tasks = [Task(row, texts[at], goals[labels[row]], probabilities[at]) for at, row in enumerate(rows)]
-    auditor = _Auditor(model, labels, labels_only, seed, judge(model, seed, **explaining) if explaining else None)
+    judging = judge(model, seed, **explaining) if explaining else None
+    auditor = _Auditor(model, labels, labels_only, seed, judging, measuring["measure"])
     settings = {
         "ghirbal": __version__,
-        "model": _digest([model.kind, model.profile_.name, asdict(model.policy_), probabilities.round(4)]),
+        "model": model_digest(model, probabilities),
         "data": _digest([texts, rows, [labels[row] for row in rows]]),
         "suite": _suite_name(attacks),
         "attacks": {attack.name: asdict(attack) for attack in chosen},
@@ -84,8 +91,19 @@ def audit(
         "labels_only": labels_only,
         "seed": seed,
         "explainer": explaining,
+        "similarity": measuring,
     }
     return auditor.run(chosen, tasks, json.loads(to_json(settings)), output, overwrite)
+
+
+def own_labels(model: Model, texts: list[str]) -> Dataset:
+    """Unlabelled posts with the model's answers as their labels: an audit then counts how often an answer changes."""
+    return Dataset(texts, [str(label) for label in model.predict(texts)])
+
+
+def model_digest(model: Model, probabilities: Scores) -> str:
+    """A model is known by its answers to the posts and to `DISGUISED`."""
+    return _digest([model.kind, model.profile_.name, asdict(model.policy_), probabilities.round(4)])
 
 
 def _rows(labels: list[int], target: int | None, limit: int | None) -> list[int]:
@@ -113,6 +131,7 @@ class _Auditor:
     labels_only: bool
     seed: int
     judge: Explainer | None
+    similarity: str
 
     def __post_init__(self) -> None:
         self.names, self.scorer = [str(name) for name in self.model.classes_], Scorer(self.model)
@@ -170,13 +189,15 @@ class _Auditor:
         found: dict[str, Any] = {"queries": job.queries, "extra": job.post.extra}
         if job.success:
             (text, changes), probabilities = job.success
-            wrong = self._label(probabilities)
+            wrong, cosine = self._label(probabilities), open_similarity(self.similarity)(job.task.text, text)
             found |= {
                 "adversarial": text,
                 "adversarial_label": self.names[wrong],
                 "confidence": float(probabilities[wrong]),
                 "edits": len(changes),
                 "perturbation": Levenshtein.distance(job.task.text, text, score_hint=32) / max(1, len(job.task.text)),
+                "cosine": round(cosine, 6),
+                "angular": round(angular(cosine), 6),
                 "changes": tuple(sorted(changes, key=lambda edit: edit[:2])),
             }
         example = self._plain(attack, job.task, str(job.outcome), **found)

@@ -7,14 +7,24 @@ from typing import Any
 from ghirbal.attacks.adaptive import Adaptive
 from ghirbal.attacks.advchar import AdvChar
 from ghirbal.attacks.advchar_best import AdvCharBest
-from ghirbal.attacks.attack import Attack
+from ghirbal.attacks.attack import NO_CAP, Attack
 from ghirbal.attacks.blind import RandomEdits
+from ghirbal.attacks.conjunctions import Conjunctions
 from ghirbal.attacks.kinds import KINDS, kinds_of
+from ghirbal.attacks.mlm import MaskedWords
+from ghirbal.attacks.paraphrase import Paraphrase
 from ghirbal.attacks.searches import DeepWordBug, Exhaustive, Padding, WholePost
 from ghirbal.attacks.textbugger import TextBugger
+from ghirbal.attacks.uncapped import Uncapped
 from ghirbal.errors import InputError
 from ghirbal.registry import choose
 
+_PAPERS = (
+    *(Uncapped(name=f"paper-{kind}", kind=kind) for kind in ("diacritics", "visual", "phonetic")),
+    MaskedWords(name="paper-mlm", edits=NO_CAP, words=NO_CAP),
+    Conjunctions(name="paper-conjunctions", edits=NO_CAP),
+    Paraphrase(),
+)
 _ATTACKS = (
     Adaptive(name="adaptive"),
     Exhaustive(name="exhaustive"),
@@ -29,6 +39,9 @@ _ATTACKS = (
     WholePost(name="dotless-post", script="dotless"),
     WholePost(name="arabizi-post", script="arabizi"),
     Padding(),
+    MaskedWords(),
+    Conjunctions(),
+    *_PAPERS,
 )
 ATTACKS: dict[str, Attack] = {attack.name: attack for attack in _ATTACKS}
 
@@ -46,7 +59,8 @@ SUITES = {
         ATTACKS["dotless-post"],
         ATTACKS["arabizi-post"],
         ATTACKS["padding"],
-    )
+    ),
+    "paper": _PAPERS,
 }
 
 Attacks = str | Attack | Iterable[str | Attack] | None

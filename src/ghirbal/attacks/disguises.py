@@ -14,8 +14,11 @@ _SLIPS = ("visual", "phonetic", "misspelling", "keyboard", "drop", "swap")
 _TRIES = 6
 
 
-def disguise(text: str, rng: Random, kinds: Sequence[str] = READABLE, share: float = 0.2, guard: bool = True) -> str:
+def disguise(
+    text: str, rng: Random, kinds: str | Sequence[str] = READABLE, share: float = 0.2, guard: bool = True
+) -> str:
     """Give about `share` of the words, and at least one, a random edit. Each kind that fits is as likely as another."""
+    kinds = [kinds] if isinstance(kinds, str) else kinds
     for kind in kinds:
         choose("kind of disguise", kind, KINDS)
     editor = Editor(text, guard)

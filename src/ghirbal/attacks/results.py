@@ -30,6 +30,9 @@ class Example:
     edits: int = 0
     # Levenshtein distance over the length of `text`.
     perturbation: float | None = None
+    # Similarity to `text`, by the audit's measure: the cosine, and 1 - arccos / pi.
+    cosine: float | None = None
+    angular: float | None = None
     # The edits, with their places in `text`, from first to last.
     changes: tuple[Edit, ...] = ()
     # For a post that held under the guard: a text that fools the model without it, and that text's edits.

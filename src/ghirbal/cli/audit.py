@@ -1,5 +1,6 @@
 """`ghirbal audit`"""
 
+from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
@@ -10,7 +11,9 @@ from ghirbal.progress import log
 
 if TYPE_CHECKING:
     from ghirbal.attacks import Audit
+    from ghirbal.data import Dataset
     from ghirbal.evaluation import Fairness
+    from ghirbal.models import Model
 
 AttackNames = Annotated[
     list[str] | None,
@@ -40,6 +43,27 @@ Threshold = Annotated[
     float | None, Option(min=0, max=1, metavar="SHARE", help="How far advchar may reorder the words. [default: 0.8]")
 ]
 Vectors = Annotated[str | None, Option(metavar="DIR", help="Word vectors, for textbugger's word swaps.")]
+MaskedModel = Annotated[
+    str | None, Option(metavar="NAME", help="For mlm: a preset, a hub name or a folder. [default: camelbert]")
+]
+Paraphrases = Annotated[
+    str | None, Option(metavar="FILE", help="For paraphrase: rewrites, in the columns text and paraphrase.")
+]
+Paraphraser = Annotated[
+    str | None, Option(metavar="NAME", help="For paraphrase: a sequence-to-sequence model. [default: AraT5]")
+]
+Prompt = Annotated[str | None, Option(metavar="TEXT", help="The paraphraser's prompt, with {} for the post.")]
+Similarity = Annotated[
+    str | None,
+    Option(metavar="NAME", help="A sentence encoder, or characters. [default: minilm where meaning can change]"),
+]
+Floor = Annotated[
+    float | None,
+    Option(min=0, max=1, metavar="COSINE", help="Successes this similar are counted apart. [default: 0.8]"),
+]
+Unlabelled = Annotated[
+    bool, Option("--unlabelled", help="The posts have no labels: count how often the model's own answer changes.")
+]
 Limit = Annotated[int | None, Option(min=1, metavar="N", help="Attack only the first N posts.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier audit in the folder instead of resuming.")]
 FailUnder = Annotated[
@@ -72,6 +96,13 @@ def audit(
     explainer_samples: Samples = None,
     threshold: Threshold = None,
     vectors: Vectors = None,
+    masked_model: MaskedModel = None,
+    paraphrases: Paraphrases = None,
+    paraphraser: Paraphraser = None,
+    paraphrase_prompt: Prompt = None,
+    similarity: Similarity = None,
+    similarity_floor: Floor = None,
+    unlabelled: Unlabelled = False,
     limit: Limit = None,
     fail_under: FailUnder = None,
     overwrite: Overwrite = False,
@@ -90,7 +121,7 @@ def audit(
     classifier = ghirbal.load(model).exact() if exact else ghirbal.load(model)
     result = ghirbal.audit(
         classifier,
-        ghirbal.read(data, text, label),
+        _own_labels(classifier, data, text, limit) if unlabelled else ghirbal.read(data, text, label),
         attacks,
         output=output,
         edits=edits,
@@ -105,6 +136,12 @@ def audit(
         explainer_samples=explainer_samples,
         threshold=threshold,
         vectors=vectors,
+        masked_model=masked_model,
+        paraphrases=paraphrases,
+        paraphraser=paraphraser,
+        paraphrase_prompt=paraphrase_prompt,
+        similarity=similarity,
+        similarity_floor=similarity_floor,
         limit=limit,
         seed=seed,
         overwrite=overwrite,
@@ -122,6 +159,14 @@ def audit(
     if fail_under is not None and (failures := shortfalls(summary, fail_under)):
         log.error("\n".join(failures))
         raise Exit(1)
+
+
+def _own_labels(model: "Model", data: str, text: str | None, limit: int | None) -> "Dataset":
+    from ghirbal.attacks.auditing import own_labels
+    from ghirbal.data import stream_texts
+
+    posts = (post for batch in stream_texts(data, text) for post in batch if post.strip())
+    return own_labels(model, list(islice(posts, limit)))
 
 
 def _print_audit(result: "Audit", fairness: "Fairness | None") -> None:

@@ -18,7 +18,8 @@ _EDITS = 3
 _WEIGHT = 0.2
 
 
-def training_attacks(names: Sequence[str], queries: int) -> list[Attack]:
+def training_attacks(names: str | Sequence[str], queries: int) -> list[Attack]:
+    names = [names] if isinstance(names, str) else names
     attacks = [choose("attack", name, ATTACKS) for name in names or ["adaptive"]]
     if held_out := [attack.name for attack in attacks if attack.family.startswith("unseen")]:
         raise InputError(f"{held_out[0]} is kept out of training, so that audits can measure an unforeseen disguise.")

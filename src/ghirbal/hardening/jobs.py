@@ -28,7 +28,7 @@ def train(
     *,
     defended: bool = True,
     rounds: int | None = None,
-    attacks: Sequence[str] = (),
+    attacks: str | Sequence[str] = (),
     corpus: StrPath | None = None,
     **settings: Any,
 ) -> Model:
@@ -43,9 +43,9 @@ def harden(
     data: Source,
     *,
     wrap: bool = False,
-    inject: Sequence[str] = (),
+    inject: str | Sequence[str] = (),
     rounds: int | None = None,
-    attacks: Sequence[str] = (),
+    attacks: str | Sequence[str] = (),
     corpus: StrPath | None = None,
     harmful: Sequence[str] | None = None,
     label_map: Mapping[str, str] | None = None,
@@ -94,7 +94,7 @@ def _judge(model: Model, training: Training) -> Model:
     return judge.learn(training)
 
 
-def _defend(model: Model, training: Training, rounds: int | None, attacks: Sequence[str]) -> Model:
+def _defend(model: Model, training: Training, rounds: int | None, attacks: str | Sequence[str]) -> Model:
     chosen = training_attacks(attacks, model.attack_budget.queries)
     judge = _judge(model, training)
     for learner in getattr(model, "learners_", [model]):

@@ -48,6 +48,27 @@ def effort_table(found: Findings, title: str) -> Table:
     return Table(title, header, rows, note + "in the wrong label are means over the posts that fooled the model.")
 
 
+def similarity_table(found: Findings) -> Table:
+    measure = found.audit.settings["similarity"]
+    rows = [
+        [
+            *(name, percent(figures["unguarded_success_rate"] or figures["success_rate"])),
+            *(
+                percent(figures["similar_success_rate"]),
+                decimal(figures["mean_cosine"]),
+                decimal(figures["mean_angular"]),
+            ),
+        ]
+        for name, figures in _by_attack(found).items()
+    ]
+    note = (
+        "Raw success counts any change of label, also without a guard; but a changed meaning may deserve one. "
+        f"The floor is a cosine of {measure['floor']:g}. Similarities are means over the posts that fooled the model."
+    )
+    header = ["Attack", "Raw success", "Above the floor", "Cosine", "Angular"]
+    return Table(f"Similarity by {measure['description']}", header, rows, note)
+
+
 def stealth_table(attacks: Mapping[str, Figures]) -> Table:
     header = ["Attack", "Success", "Queries", "Explainer's queries", "Confidence", "Characters", "IoU"]
     rows = [
@@ -67,7 +88,8 @@ def stealth_table(attacks: Mapping[str, Figures]) -> Table:
 
 def audit_tables(found: Findings) -> list[Table]:
     explained = [stealth_table(found.summary["attacks"])] if found.audit.settings.get("explainer") else []
-    return [success_table(found, "Success"), effort_table(found, "Outcomes and effort"), *explained]
+    measured = [similarity_table(found)] if found.audit.settings.get("similarity") else []
+    return [success_table(found, "Success"), effort_table(found, "Outcomes and effort"), *measured, *explained]
 
 
 def budget_plots(models: Mapping[str, Findings]) -> list[Plot]:

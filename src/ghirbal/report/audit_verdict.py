@@ -40,7 +40,7 @@ def barely_tested(found: Findings) -> bool:
 
 def attack_sentence(found: Findings) -> str:
     sentence, curve = f"That is against {found.description(found.family)}", found.main["curve"]
-    if found.budget == 1 or found.family == "post":
+    if found.budget == 1 or found.family in ("post", "uncapped"):
         return f"{sentence}."
     fewer = [f"{whole(1 - curve[edits])} with {edits}" for edits in (1, 3) if edits < found.budget]
     return f"{sentence}, up to {found.budget} in a post; it is {' and '.join(fewer)}."

@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ghirbal import __version__
+from ghirbal.attacks.attack import NO_CAP
 from ghirbal.errors import InputError
 from ghirbal.explainers.display import weighted_html
 from ghirbal.files import StrPath, to_json, write_text
@@ -28,6 +29,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.globals |= {"version": __version__, "edited_posts": posts.edited_posts, "weighted_html": weighted_html}
+    templates.globals["no_cap"] = NO_CAP
     templates.filters |= {
         "percent": numbers.percent,
         "decimal": numbers.decimal,
