@@ -1,7 +1,7 @@
 """The restored text as a person should see it: the original, with only its disguised words replaced."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import overload
 
 import numpy as np
@@ -21,6 +21,12 @@ def _shipped() -> tuple[Restore, Respell]:
     return Restore(), Respell()
 
 
+@lru_cache(maxsize=2)
+def _widened(step: Restore) -> Restore:
+    """Kept between calls, since a new step builds its tables again."""
+    return step.within(EVERYTHING)
+
+
 @overload
 def restore(text: str, profile: Profile | None = None) -> str: ...  # type: ignore[overload-overlap]
 @overload
@@ -29,7 +35,7 @@ def restore(text: str | Iterable[str], profile: Profile | None = None) -> str | 
     """A guess at what one text, or each of a list, says undisguised. Give a model's `profile_` for its own reading."""
     if isinstance(text, str):
         return restore([text], profile)[0]
-    step = ((profile and profile.find(Restore)) or _shipped()[0]).within(EVERYTHING)
+    step = _widened((profile and profile.find(Restore)) or _shipped()[0])
     return [restored for chunk in chunks(as_texts(text)) for restored in _restore_chunk(list(chunk), step)]
 
 

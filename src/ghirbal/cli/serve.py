@@ -1,0 +1,35 @@
+"""`ghirbal serve`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ghirbal.cli.options import Exact, ModelArgument, pairs
+from ghirbal.registry import import_object
+
+Port = Annotated[int, Option(min=0, max=65535, metavar="N", help="The port; 0 takes any that is free.")]
+Host = Annotated[str, Option(metavar="ADDRESS", help="The address to listen on. Any but loopback needs an API key.")]
+KeyFile = Annotated[Path | None, Option(metavar="FILE", help="A file that holds the API key. Or set GHIRBAL_API_KEY.")]
+Scripts = Annotated[
+    list[str] | None,
+    Option("--script", metavar="NAME", help="A script that the model was trained on, such as Arabic. Repeatable."),
+]
+Limit = Annotated[
+    list[str] | None, Option("--limit", metavar="NAME=N", help="Change a limit that /v1/model lists. Repeatable.")
+]
+
+
+def serve(
+    model: ModelArgument,
+    port: Port = 8000,
+    host: Host = "127.0.0.1",
+    api_key_file: KeyFile = None,
+    scripts: Scripts = None,
+    limits: Limit = None,
+    exact: Exact = False,
+) -> None:
+    """Classify and explain posts over HTTP, with a page for moderators."""
+    server = import_object("ghirbal.serve.server")
+    source = server.Source(model, exact, tuple(scripts or ()))
+    server.serve(source, host, port, api_key_file, server.Limits.of(pairs("--limit", limits)))

@@ -1,0 +1,57 @@
+"""The paths under /v1. They write their own JSON, which is quicker than checking it against the schemas."""
+
+from typing import Annotated, Any
+
+from fastapi import FastAPI, Query, Request, Response
+
+from ghirbal.serve import probing, schemas, sheets
+from ghirbal.serve.answers import answer
+from ghirbal.serve.batching import Batcher
+from ghirbal.serve.limits import Limits, Refusal
+from ghirbal.serve.worker import Worker
+
+_FILE: dict[str, Any] = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+_CSV: dict[str, Any] = {"content": {"text/csv": {"schema": {"type": "string"}}}}
+
+
+def add_api(app: FastAPI, details: schemas.Details, limits: Limits, batcher: Batcher, worker: Worker) -> None:
+    @app.post("/v1/classify", response_model=schemas.Results)
+    async def classify(asked: schemas.Texts) -> Response:
+        """One result for each text, in order."""
+        limits.check_texts(asked.texts)
+        return answer({"results": await batcher(asked.texts)})
+
+    @app.post("/v1/explain", response_model=schemas.Explanations)
+    async def explain(asked: schemas.TextsToExplain) -> Response:
+        """Each text's result, with a weight for each of its words."""
+        limits.check_texts(asked.texts, "explained_texts")
+        limits.check("explained_characters", sum(map(len, asked.texts)))
+        if asked.method not in details["methods"]:
+            raise Refusal(422, f"This model can be explained with: {', '.join(details['methods'])}.")
+        return answer({"results": await worker(probing.explained, asked.texts, asked.method)})
+
+    @app.post("/v1/disguise", response_model=schemas.Disguises)
+    async def disguise(asked: schemas.TextToDisguise) -> Response:
+        """The text in each kind of disguise that fits it, with the result for each."""
+        limits.check_texts([asked.text])
+        return answer({"results": await worker(probing.disguised, asked.text, asked.seed)})
+
+    @app.post("/v1/upload", response_model=schemas.Posts, openapi_extra={"requestBody": _FILE | {"required": True}})
+    async def upload(
+        request: Request,
+        name: Annotated[str, Query(max_length=300, description="Its suffix hints at the format.")] = "The file",
+        text: Annotated[str, Query(max_length=300, description="The text column: a name, or a number from 1.")] = "",
+    ) -> Response:
+        """The posts in a file of any format that Ghirbal reads. The file is not kept."""
+        return answer(await worker(sheets.uploaded, await request.body(), name, text or None, limits))
+
+    @app.post("/v1/download", response_class=Response, responses={200: _CSV})
+    async def download(asked: schemas.LabelledPosts) -> Response:
+        """Labelled posts as a CSV file that `ghirbal train` reads and a spreadsheet opens safely."""
+        limits.check("file_rows", len(asked.posts))
+        return Response(await worker(sheets.as_csv, asked.posts), media_type="text/csv")
+
+    @app.get("/v1/model", response_model=schemas.Details)
+    async def model() -> Response:
+        """The model's details and the service's limits."""
+        return answer(details)

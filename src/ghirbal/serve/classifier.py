@@ -1,0 +1,90 @@
+"""A model's whole answer about a post."""
+
+import hashlib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from ghirbal import __version__
+from ghirbal.explainers import methods_of
+from ghirbal.models import Model, load
+from ghirbal.models.base import MODEL_FOLDER
+from ghirbal.registry import choose
+from ghirbal.serve.limits import Limits
+from ghirbal.serve.schemas import Details, Result
+from ghirbal.text import restore
+from ghirbal.text.restoration.step import Restore
+from ghirbal.text.spotting import disguises_in
+from ghirbal.text.writing_systems import SCRIPTS, main_scripts
+
+_VERSION_DIGITS = 12
+_WARM_UP = ["يا غ ب ي", "sba7 el 5eir"]
+
+
+@dataclass(frozen=True)
+class Source:
+    """Enough to open the same model in another process."""
+
+    model: str
+    exact: bool = False
+    # The scripts of the training posts, for a model that has no record of them.
+    scripts: tuple[str, ...] = ()
+
+
+class Classifier:
+    def __init__(self, source: Source) -> None:
+        named = [choose("script", name.title(), {script: script for script in SCRIPTS}) for name in source.scripts]
+        self.source, self.model = source, load(source.model).exact() if source.exact else load(source.model)
+        self.version = _version(source.model, self.model)
+        self.classes = [str(name) for name in self.model.classes_]
+        self.scripts: list[str] | None = named or getattr(self.model, "scripts_", None)
+        self._restores = self.model.profile_.find(Restore) is not None
+        # Compiles and converts now, so that the first request does not wait for it.
+        self(_WARM_UP)
+
+    def __call__(self, texts: list[str]) -> list[Result]:
+        probabilities, policy = self.model.predict_proba(texts), self.model.policy_
+        restored, nothing = restore(texts, self.model.profile_), [None] * len(texts)
+        risks: list[Any] = policy.risk(probabilities).tolist() if policy.harmful else nothing
+        decisions: list[Any] = policy.decide(probabilities).tolist() if policy.harmful else nothing
+        # A defended model reads Arabizi as Arabic; another sees Latin letters.
+        scripts = main_scripts(restored if self._restores else texts)
+        labels, scores = policy.choose(probabilities).tolist(), probabilities.tolist()
+        return [
+            Result(
+                label=self.classes[labels[at]],
+                scores=dict(zip(self.classes, scores[at], strict=True)),
+                risk=risks[at],
+                decision=decisions[at],
+                model_version=self.version,
+                restored=restored[at],
+                disguises=disguises_in(text, restored[at]),
+                script=scripts[at],
+                unfamiliar_script=scripts[at] not in (None, *self.scripts) if self.scripts else None,
+            )
+            for at, text in enumerate(texts)
+        ]
+
+    def details(self, limits: Limits) -> Details:
+        return Details(
+            name=Path(self.source.model).resolve().name,
+            kind=self.model.kind,
+            model_version=self.version,
+            ghirbal_version=__version__,
+            classes=self.classes,
+            harmful=self.model.harmful_,
+            review_above=self.model.policy_.review_above,
+            block_above=self.model.policy_.block_above,
+            profile=self.model.profile_.name,
+            scripts=self.scripts,
+            methods=methods_of(self.model),
+            limits=asdict(limits),
+        )
+
+
+def _version(source: str, model: Model) -> str:
+    """A hash of the model's files. A `module:object` has no files, so it goes by its name."""
+    if MODEL_FOLDER.holds(folder := Path(source).expanduser()):
+        return hashlib.sha256((folder / MODEL_FOLDER.manifest).read_bytes()).hexdigest()[:_VERSION_DIGITS]
+    network = getattr(model, "network_", None)
+    return str(network.digest[:_VERSION_DIGITS]) if network else source

@@ -1,0 +1,92 @@
+// One post: its verdict, the words behind it, the restored text, and how it fares in disguise.
+
+import { byId, chips, make, percent, postBox, said, standing } from "./elements.js";
+import { say } from "./language.js";
+import { ask, onSubmit } from "./service.js";
+
+const SHOWN_CLASSES = 5;
+// Counts the checks, so that a slow answer about an earlier post is never shown under a later one.
+let latest = 0;
+let seed = 0;
+
+export function startPost() {
+  onSubmit("post-form", (event) => check(byId("text").value, event.submitter === byId("disguise")));
+  byId("text").addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) byId("post-form").requestSubmit();
+  });
+}
+
+export async function check(text, withDisguises = false) {
+  const mine = ++latest;
+  const step = async (path, content, show) => {
+    const answer = mine === latest && (await ask(path, content));
+    if (mine === latest) show(answer.results);
+  };
+  let label;
+  byId("answer").hidden = byId("trials").hidden = true;
+  // The verdict comes first, since a transformer takes seconds to explain.
+  await step("classify", { texts: [text] }, ([result]) => {
+    label = result.label;
+    showVerdict(text, result);
+  });
+  try {
+    await step("explain", { texts: [text] }, ([result]) => showWords(text, result));
+  } catch (problem) {
+    if (mine === latest) byId("legend").replaceChildren();
+    throw problem;
+  }
+  if (withDisguises) await step("disguise", { text, seed: seed++ }, (results) => showTrials(label, results));
+}
+
+function showVerdict(text, result) {
+  const likeliest = Object.entries(result.scores).sort((a, b) => b[1] - a[1]).slice(0, SHOWN_CLASSES);
+  const scores = likeliest.flatMap(([name, value]) => [
+    make("span", {}, make("bdi", {}, name)),
+    make("progress", { value, ariaLabel: name }),
+    make("bdi", {}, percent(value)),
+  ]);
+  byId("verdict").className = `banner ${result.decision ?? ""}`;
+  byId("verdict").replaceChildren(
+    ...(result.decision ? [said("h2", "", result.decision)] : []),
+    said(result.decision ? "p" : "h2", "", "labelled", result),
+    make("div", { className: "scores" }, ...scores),
+  );
+  byId("unfamiliar").hidden = !result.unfamiliar_script;
+  Object.assign(byId("words"), { textContent: text, dir: "auto" });
+  byId("legend").replaceChildren(said("span", "", "working"));
+  Object.assign(byId("restored"), { textContent: result.restored, dir: "auto" });
+  byId("found").replaceChildren(said("span", "", result.disguises.length ? "found" : "noneFound"), ...chips(result.disguises));
+  byId("answer").hidden = false;
+}
+
+function showWords(text, result) {
+  // Spans count code points, and JavaScript's strings do not.
+  const characters = Array.from(text);
+  const cut = (start, end) => characters.slice(start, end).join("");
+  const heaviest = Math.max(...result.weights.map(Math.abs), Number.MIN_VALUE);
+  const pieces = [];
+  let done = 0;
+  result.spans.forEach(([start, end], at) => {
+    const weight = result.weights[at];
+    const word = make("span", { className: weight > 0 ? "towards" : "away", title: weight.toFixed(3) }, cut(start, end));
+    word.style.setProperty("--strength", (0.8 * Math.abs(weight)) / heaviest);
+    pieces.push(cut(done, start), word);
+    done = end;
+  });
+  byId("words").replaceChildren(...pieces, cut(done));
+  byId("words").dir = result.direction;
+  byId("restored").dir = result.disguises.includes("arabizi") ? "rtl" : result.direction;
+  byId("legend").replaceChildren(...["towards", "away"].map((way) => said("span", `chip ${way}`, way, result)));
+}
+
+function showTrials(label, results) {
+  const changed = results.filter((result) => result.label !== label);
+  const row = (result) => {
+    const outcome = make("div", {}, standing(result), make("bdi", {}, result.label));
+    if (changed.includes(result)) outcome.append(said("div", "note", "changed"));
+    return make("li", { className: changed.includes(result) ? "changed" : "" }, said("span", "", result.kind), postBox(result), outcome);
+  };
+  say(byId("trials-summary"), "trialsSummary", { changed: changed.length, all: results.length });
+  byId("trial-rows").replaceChildren(...[...new Set([...changed, ...results])].map(row));
+  byId("trials").hidden = false;
+}

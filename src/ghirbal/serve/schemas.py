@@ -1,0 +1,113 @@
+"""What requests and answers hold. OpenAPI is written from these."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+# Pydantic reads the standard library's TypedDict only from Python 3.12.
+from typing_extensions import TypedDict
+
+Direction = Literal["rtl", "ltr"]
+
+
+class Asked(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+
+class Texts(Asked):
+    # Without fail_fast, a megabyte of numbers would make half a million errors.
+    texts: list[str] = Field(fail_fast=True, examples=[["يا غ ب ي", "صباح الخير"]])
+
+
+class TextsToExplain(Texts):
+    method: str = Field("shap", description="One of the `methods` in /v1/model.", examples=["shap"])
+
+
+class TextToDisguise(Asked):
+    text: str
+    seed: int = Field(0, ge=0, lt=2**31)
+
+
+class Labelled(Asked):
+    row: int = Field(ge=1, lt=2**31)
+    text: str
+    label: str
+    labelled_by: Literal["model", "moderator"]
+
+
+class LabelledPosts(Asked):
+    posts: list[Labelled] = Field(fail_fast=True)
+
+
+class Result(TypedDict):
+    label: Annotated[str, Field(description="By the model's threshold, so not always the likeliest class.")]
+    scores: dict[str, float]
+    risk: Annotated[float | None, Field(description="The probability of any harmful class; null if there is none.")]
+    decision: Literal["allow", "review", "block"] | None
+    model_version: str
+    restored: Annotated[str, Field(description="A guess at the post as it was before any disguise.")]
+    disguises: list[str]
+    script: str | None
+    unfamiliar_script: Annotated[bool | None, Field(description="Null if the model's scripts are unknown.")]
+
+
+class Explained(Result):
+    method: str
+    words: list[str]
+    spans: Annotated[list[tuple[int, int]], Field(description="Each word's start and end, in code points.")]
+    weights: Annotated[list[float], Field(description="Positive towards the label.")]
+    base: float
+    direction: Direction
+
+
+class Disguised(Result):
+    kind: str
+    text: str
+    direction: Direction
+
+
+class Results(TypedDict):
+    results: list[Result]
+
+
+class Explanations(TypedDict):
+    results: list[Explained]
+
+
+class Disguises(TypedDict):
+    results: list[Disguised]
+
+
+class Post(TypedDict):
+    row: int
+    text: str
+    direction: Direction
+    label: Annotated[str | None, Field(description="A moderator's label, in a file that came from /v1/download.")]
+
+
+class Posts(TypedDict):
+    posts: list[Post]
+    empty_rows: int
+
+
+class Details(TypedDict):
+    name: str
+    kind: str
+    model_version: str
+    ghirbal_version: str
+    classes: list[str]
+    harmful: list[str]
+    review_above: float
+    block_above: float
+    profile: str
+    scripts: list[str] | None
+    methods: list[str]
+    limits: dict[str, int]
+
+
+class Status(TypedDict):
+    status: str
+
+
+class Problem(TypedDict):
+    detail: str
