@@ -8,6 +8,7 @@ from typer import Option
 from ghirbal.cli import options, train
 from ghirbal.cli.ablate import StudyFolder
 from ghirbal.cli.evaluate import print_tables
+from ghirbal.cli.rows import Ray
 from ghirbal.progress import log
 
 SpaceFile = Annotated[
@@ -35,6 +36,7 @@ def tune(
     text: options.TextColumn = None,
     label: options.LabelColumn = None,
     harmful: options.Harmful = None,
+    ray: Ray = None,
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
@@ -47,7 +49,7 @@ def tune(
         check_report_folder(output, "tuning")
     settings = train.model_settings(extra, encoder=encoder, vectors=vectors, harmful=harmful, seed=seed)
     settings |= {"space": space, "trials": trials, "seconds": seconds, "folds": folds, "penalty": penalty}
-    settings |= {"sensitivity": sensitivity, "drop": drop or (), "folder": output}
+    settings |= {"sensitivity": sensitivity, "drop": drop or (), "folder": output, "ray": ray}
     settings |= train.model_settings(None, defended=False if undefended else None)
     result = studies.tune(read(data, text, label), model, **settings)
     if output:

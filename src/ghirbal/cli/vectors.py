@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 
 from ghirbal.cli.evaluate import print_tables
 from ghirbal.cli.options import Json, OutputFolder, Seed, TextColumn, pairs, print_json, print_table
+from ghirbal.cli.rows import Ray
 from ghirbal.progress import log
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def _number(text: str) -> Any:
 
 @app.command()
 def train(
-    corpus: Annotated[list[str], Argument(metavar="CORPUS...", help="Files with one post a line, or tables.")],
+    corpus: Annotated[list[str], Argument(metavar="CORPUS...", help="Files with one post a line, tables or folders.")],
     output: OutputFolder,
     mode: Annotated[str | None, Option(metavar="cbow|sg|sgns", help="[default: sgns]")] = None,
     dim: Annotated[int | None, _number("Dimensions.  [default: 100]")] = None,
@@ -48,6 +49,7 @@ def train(
     arabic_only: Annotated[bool, Option("--arabic-only", help="Leave out posts mostly in other scripts.")] = False,
     text: TextColumn = None,
     threads: Annotated[int | None, _number("With 1, a seed repeats a run exactly.  [default: all cores]")] = None,
+    ray: Ray = None,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
@@ -60,9 +62,9 @@ def train(
     options = {**sizes, "mode": mode, "sample": sample, "rate": rate, "phrases": phrases or None, "seed": seed}
     given = {name: value for name, value in options.items() if value is not None}
     if paper:
-        _print_sets(train_paper_variants(posts, output, threads, **given), json)
+        _print_sets(train_paper_variants(posts, output, threads, ray=ray, **given), json)
     else:
-        _print_sets({output: train_vectors(posts, output, threads, **given)}, json)
+        _print_sets({output: train_vectors(posts, output, threads, ray=ray, **given)}, json)
 
 
 @app.command()

@@ -40,6 +40,10 @@ class Bench:
         model = create(name, **settings)
         return self.store.recall(self._key(model), partial(self._run, model))["chosen"]
 
+    def keep(self, name: str, settings: Mapping[str, Any], chosen: Targets) -> None:
+        """Store what `chosen` gave elsewhere."""
+        self.store.recall(self._key(create(name, **settings)), lambda: {"chosen": chosen})
+
     def _key(self, model: Model, *more: Any) -> str:
         return digest(self._data, model.kind, stamped(model.get_params()), *more)
 

@@ -1,8 +1,10 @@
 """Optuna's Bayesian search over cross-validated models."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,10 +12,15 @@ import optuna
 from optuna.trial import TrialState
 
 from ghirbal.errors import InputError
+from ghirbal.models.policy import Targets
 from ghirbal.progress import log
 from ghirbal.studies.bench import Bench
 from ghirbal.studies.scores import macro_f1
 from ghirbal.studies.space import Space
+from ghirbal.workers import Run, Workers
+
+# A fold's number, and the settings to train it with.
+Fold = tuple[int, dict[str, Any]]
 
 _RANDOM_TRIALS, _UNPRUNED_TRIALS = 8, 4
 # If this many trials fail before any ends well, the fault is not in the values tried.
@@ -32,29 +39,54 @@ class Trial:
     error: str | None = None
 
 
+@contextmanager
+def open_folds(
+    benches: list[Bench], model: str, fixed: Mapping[str, Any], penalty: float, workers: Workers
+) -> Iterator["Folds"]:
+    with workers.running(partial(_choose, benches, model)) as train:
+        yield Folds(benches, model, fixed, penalty, train)
+
+
+def _choose(benches: list[Bench], model: str, fold: Fold) -> Targets:
+    number, settings = fold
+    return benches[number].chosen(model, settings)
+
+
 @dataclass(frozen=True)
 class Folds:
     benches: list[Bench]
     model: str
     fixed: Mapping[str, Any]
     penalty: float
+    train: Run[Fold, Targets]
 
     def run(self, settings: dict[str, Any], deadline: float, watched: optuna.Trial | None = None) -> Trial | None:
         """None if time ran out. Folds that were done earlier take no time."""
         scores: list[float] = []
-        whole = {**self.fixed, **settings}
-        for bench in self.benches:
-            if time.monotonic() > deadline and not bench.is_done(self.model, whole):
-                return None
-            try:
-                scores.append(macro_f1(bench.targets, bench.chosen(self.model, whole)))
-            except (InputError, ValueError, TypeError) as error:
-                return Trial(settings, "failed", scores, error=str(error))
-            if watched and len(scores) < len(self.benches):
-                watched.report(float(np.mean(scores)), len(scores))
-                if watched.should_prune():
-                    return Trial(settings, "pruned", scores)
+        with closing(self._scores({**self.fixed, **settings}, deadline)) as coming:
+            while len(scores) < len(self.benches):
+                try:
+                    scores.append(next(coming))
+                except StopIteration:
+                    return None
+                except (ValueError, TypeError) as error:
+                    return Trial(settings, "failed", scores, error=str(error))
+                if watched and len(scores) < len(self.benches):
+                    watched.report(float(np.mean(scores)), len(scores))
+                    if watched.should_prune():
+                        return Trial(settings, "pruned", scores)
         return Trial(settings, "complete", scores, float(np.mean(scores) - self.penalty * np.std(scores)))
+
+    def _scores(self, settings: dict[str, Any], deadline: float) -> Generator[float, None, None]:
+        """A cluster trains folds side by side. They are still judged in order, so the same trials are pruned."""
+        waiting = [number for number, bench in enumerate(self.benches) if not bench.is_done(self.model, settings)]
+        with closing(self.train((number, settings) for number in waiting)) as trained:
+            for number, bench in enumerate(self.benches):
+                if number in waiting:
+                    if time.monotonic() > deadline:
+                        return
+                    bench.keep(self.model, settings, next(trained)[1])
+                yield macro_f1(bench.targets, bench.chosen(self.model, settings))
 
 
 def search(folds: Folds, space: Space, trials: int, deadline: float, seed: int) -> Iterator[Trial]:

@@ -49,6 +49,10 @@ class Store:
         self.folder = None if folder is None else Path(folder) / _FOLDER
         self._held: dict[str, Arrays] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker on another machine cannot see the folder, so it gets an empty store of its own."""
+        return Store, ()
+
     def get(self, key: str) -> Arrays | None:
         if self.folder is None or not self._path(key).exists():
             return self._held.get(key)

@@ -19,6 +19,7 @@ from ghirbal.studies.bench import Bench
 from ghirbal.studies.effects import Effect, effects
 from ghirbal.studies.space import is_number, read_space
 from ghirbal.studies.store import Store
+from ghirbal.workers import Workers
 
 if TYPE_CHECKING:
     from ghirbal.studies.search import Folds, Trial
@@ -76,11 +77,13 @@ def tune(
     drop: Sequence[str] = (),
     folder: StrPath | None = None,
     seed: int = 0,
+    ray: str | None = None,
     **fixed: Any,
 ) -> Tuning:
     """Maximise the mean macro-F1 over the folds, less `penalty` times its standard deviation.
 
     Other keywords fix settings of the model, and take them out of the space. With a `folder`, the work resumes.
+    With `ray`, that cluster trains each trial's folds side by side.
     """
     start, search = time.monotonic(), import_object("ghirbal.studies.search")
     if trials < 1 or not 0 <= penalty < np.inf or not (seconds is None or seconds > 0):
@@ -93,11 +96,12 @@ def tune(
     # Fitted weights would undo the ones that are tried.
     fixed = ({"fit_weights": False} if dimensions.keys() & {"cnn_weight", "weights"} else {}) | fixed
     posts, budget = read(data), seconds or np.inf
-    runner = search.Folds(_benches(posts, folds, drop, folder, seed), model, {"seed": seed} | fixed, penalty)
-    done = list(search.search(runner, dimensions, trials, start + _SEARCH_SHARE * budget, seed))
-    best = max(done, key=lambda trial: -np.inf if trial.objective is None else trial.objective)
-    defaults = runner.run({}, start + budget)
-    nudges = list(_nudges(runner, best, start + budget)) if sensitivity else []
+    benches = _benches(posts, folds, drop, folder, seed)
+    with search.open_folds(benches, model, {"seed": seed} | fixed, penalty, Workers(1, ray)) as runner:
+        done = list(search.search(runner, dimensions, trials, start + _SEARCH_SHARE * budget, seed))
+        best = max(done, key=lambda trial: -np.inf if trial.objective is None else trial.objective)
+        defaults = runner.run({}, start + budget)
+        nudges = list(_nudges(runner, best, start + budget)) if sensitivity else []
     scored = [trial for trial in done if trial.state != "failed"]
     found = effects(dimensions, [trial.settings for trial in scored], _estimates(scored), seed)
     return Tuning(

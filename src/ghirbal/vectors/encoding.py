@@ -1,6 +1,7 @@
 """From files of posts to an encoded corpus. Memory follows the number of distinct words."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import compress
 from os import PathLike
@@ -21,6 +22,7 @@ from ghirbal.vectors.corpus import TOKENS, Corpus, Tally, count_words, frequent,
 from ghirbal.vectors.kernels import END, Rows
 from ghirbal.vectors.lexicon import Lexicon, Words, split
 from ghirbal.vectors.spill import Spill, run_starts
+from ghirbal.workers import ALONE, Workers
 
 
 @dataclass(frozen=True)
@@ -37,17 +39,21 @@ class Posts:
         if isinstance(self.files, str | PathLike):
             raise InputError("Expected a list of files and got one path. Put it in a list: [path].")
 
-    def cleaned(self, tally: Tally) -> Iterator[Words]:
-        with progress("Reading posts", None) as advance:
-            for texts in (
-                chunk for file in self.files for batch in stream_texts(file, self.text) for chunk in chunks(batch)
-            ):
+    def cleaned(self, tally: Tally, workers: Workers) -> Generator[Words, None, None]:
+        parts = (chunk for file in self.files for batch in stream_texts(file, self.text) for chunk in chunks(batch))
+        with workers.running(self._words) as run, progress("Reading posts", None) as advance:
+            for texts, (words, not_arabic) in run(parts):
                 advance(len(texts))
-                if self.arabic_only:
-                    filled = [text for text in texts if text.strip()]
-                    texts = list(compress(filled, mostly_arabic(filled)))
-                    tally.not_arabic += len(filled) - len(texts)
-                yield split(self.profile.apply(pack(texts)))
+                tally.not_arabic += not_arabic
+                yield words
+
+    def _words(self, texts: Sequence[str]) -> tuple[Words, int]:
+        """The cleaned and hashed words, and how many posts were left out for their script."""
+        kept = texts
+        if self.arabic_only:
+            texts = [text for text in texts if text.strip()]
+            kept = list(compress(texts, mostly_arabic(texts)))
+        return split(self.profile.apply(pack(kept))), len(texts) - len(kept)
 
 
 def mostly_arabic(texts: Sequence[str]) -> NDArray[np.bool_]:
@@ -60,14 +66,15 @@ def mostly_arabic(texts: Sequence[str]) -> NDArray[np.bool_]:
     return np.logical_and(arabic > 0, 2 * arabic >= words)
 
 
-def encode_corpus(posts: Posts, min_count: int, folder: Path) -> Corpus:
+def encode_corpus(posts: Posts, min_count: int, folder: Path, workers: Workers = ALONE) -> Corpus:
     tally, lexicon, hashes = Tally(), Lexicon(), Spill(folder)
     every_token, every_word = folder / "every-token", folder / "every-word"
     with (
         every_token.open("wb") as token_file,
         every_word.open("w", encoding="utf-8", errors="surrogatepass") as word_file,
+        closing(posts.cleaned(tally, workers)) as cleaned,
     ):
-        for words in posts.cleaned(tally):
+        for words in cleaned:
             numbers, new = lexicon.add(words.hashes)
             word_file.write(decode(words.lines(new)))
             filled = np.flatnonzero(np.diff(words.offsets))

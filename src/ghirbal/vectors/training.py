@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ghirbal.data.folders import files_in
+from ghirbal.data.public import located
 from ghirbal.data.streams import open_file
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
@@ -18,40 +20,40 @@ from ghirbal.progress import log
 from ghirbal.vectors import corpus as encoded
 from ghirbal.vectors.corpus import Corpus, frequent
 from ghirbal.vectors.encoding import Posts, encode_corpus
-from ghirbal.vectors.lanes import cores
 from ghirbal.vectors.phrases import join_phrases
 from ghirbal.vectors.settings import Settings, paper_variants
 from ghirbal.vectors.trainer import Trainer
 from ghirbal.vectors.vectors import FORMAT, Vectors
 from ghirbal.vectors.vocabulary import Vocabulary
+from ghirbal.workers import Workers, cores
 
-MAX_THREADS = 1024
 
+def train_vectors(
+    posts: Posts, folder: StrPath, threads: int | None = None, *, ray: str | None = None, **settings: Any
+) -> Vectors:
+    """Train and save one model. `settings` are the fields of `Settings`; all cores work unless told otherwise.
 
-def train_vectors(posts: Posts, folder: StrPath, threads: int | None = None, **settings: Any) -> Vectors:
-    """Train and save one model. `settings` are the fields of `Settings`; all cores work unless told otherwise."""
+    With `ray`, that cluster prepares the corpus. Training itself stays on this machine.
+    """
     with _work_folder(folder) as work:
-        _train_all(posts, {Path(folder): Settings(**settings)}, threads, work)
+        _train_all(posts, {Path(folder): Settings(**settings)}, Workers(threads, ray), work)
     return Vectors.load(folder)
 
 
 def train_paper_variants(
-    posts: Posts, folder: StrPath, threads: int | None = None, **changes: Any
+    posts: Posts, folder: StrPath, threads: int | None = None, *, ray: str | None = None, **changes: Any
 ) -> dict[Path, Vectors]:
     """Train Arab2Vec's nine models into subfolders, reading the posts once."""
     models = {Path(folder, name): settings for name, settings in paper_variants(**changes).items()}
     with _work_folder(folder) as work:
-        _train_all(posts, models, threads, work)
+        _train_all(posts, models, Workers(threads, ray), work)
     return {target: Vectors.load(target) for target in models}
 
 
-def _train_all(posts: Posts, models: Mapping[Path, Settings], threads: int | None, work: Path) -> None:
-    threads = cores() if threads is None else threads
-    if not 1 <= threads <= MAX_THREADS:
-        raise InputError(f"--threads must be from 1 to {MAX_THREADS:,}; it is {threads}.")
+def _train_all(posts: Posts, models: Mapping[Path, Settings], workers: Workers, work: Path) -> None:
     for target in models:
         FORMAT.check_target(target)
-    corpora = _prepare(posts, list(models.values()), work)
+    corpora = _prepare(posts, list(models.values()), workers, work)
     for target, settings in models.items():
         corpus = corpora[settings.phrases]
         run = _digest(corpus.path.parent.name, settings)
@@ -60,7 +62,7 @@ def _train_all(posts: Posts, models: Mapping[Path, Settings], threads: int | Non
             continue
         trainer = Trainer(corpus, settings)
         log.info(f"Training {len(trainer.words):,} words for {target}.")
-        trainer.run(threads, work / f"checkpoint-{run}")
+        trainer.run(workers.threads or cores(), work / f"checkpoint-{run}")
         used = replace(settings, negative=settings.negatives, rate=settings.first_rate)
         origin = {**asdict(used), **asdict(corpus.tally), "run": run}
         Vectors(Vocabulary(trainer.words, posts.profile, settings.phrases), trainer.vectors, origin).save(target)
@@ -69,12 +71,12 @@ def _train_all(posts: Posts, models: Mapping[Path, Settings], threads: int | Non
         del trainer
 
 
-def _prepare(posts: Posts, models: list[Settings], work: Path) -> dict[bool, Corpus]:
+def _prepare(posts: Posts, models: list[Settings], workers: Workers, work: Path) -> dict[bool, Corpus]:
     """The corpus without phrases, and with them if a model asks. Every model is checked before any is trained."""
     min_count = min(settings.min_count for settings in models)
     choices = (posts.profile.name, posts.profile.version, posts.text, posts.keep_duplicates, posts.arabic_only)
     name = _digest([_identity(file) for file in posts.files], choices, min_count)
-    corpora = {False: _once(work / f"words-{name}", partial(encode_corpus, posts, min_count))}
+    corpora = {False: _once(work / f"words-{name}", partial(encode_corpus, posts, min_count, workers=workers))}
     if any(settings.phrases for settings in models):
         corpora[True] = _once(work / f"phrases-{name}", partial(join_phrases, corpora[False], min_count))
     for settings in models:
@@ -92,9 +94,11 @@ def _once(folder: Path, make: Callable[[Path], Corpus]) -> Corpus:
 
 def _identity(file: StrPath) -> object:
     """What tells that a file is as it was. A pipe never is. A wrong path fails here, before the long work."""
-    path = Path(file)
+    path = Path(file := located(file)[0])
     if file == "-" or path.is_fifo() or path.is_char_device():
         return uuid.uuid4()
+    if file and path.is_dir():
+        return list(map(_identity, files_in(path)))
     with open_file(file):
         return os.fspath(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns
 

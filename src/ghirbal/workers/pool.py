@@ -33,7 +33,10 @@ class Workers:
 
     @contextmanager
     def running(self, work: Callable[[Item], Result]) -> Iterator[Run[Item, Result]]:
-        """Threads share `work`. Each of Ray's workers gets a copy of it once, and may be given an item twice."""
+        """Threads share `work`. Each of Ray's workers gets a copy of it once, and an item may be done twice.
+
+        A result that is an iterator comes back from Ray as a list.
+        """
         threads = self.threads or cores()
         if self.ray is not None:
             with import_object("ghirbal.workers.remote:running")(self.ray, work) as run:

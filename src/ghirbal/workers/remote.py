@@ -46,7 +46,8 @@ def _cores() -> int:
 def _do(version: str, shared: list[Any], item: bytes) -> bytes:
     if version != __version__:
         raise InputError(f"A worker has Ghirbal {__version__}, and this machine {version}. Install the same on all.")
-    return pickle.dumps(_loaded(shared[0])(pickle.loads(item)))
+    result = _loaded(shared[0])(pickle.loads(item))
+    return pickle.dumps(list(result) if isinstance(result, Iterator) else result)
 
 
 @lru_cache(maxsize=1)
@@ -65,7 +66,8 @@ class _Task:
             return pickle.loads(ray.get(self.reference))
         except RayError as error:
             cause = error.cause if isinstance(error, RayTaskError) else error
-            if isinstance(cause, InputError):
+            # Bad input and bad settings fail as they would here.
+            if isinstance(cause, ValueError | TypeError) and not isinstance(cause, RayError):
                 raise cause from None
             last_line = str(cause).strip().rpartition("\n")[2]
             raise ConnectionError(f"The Ray cluster failed. {type(cause).__name__}: {last_line}") from error
