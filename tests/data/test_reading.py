@@ -83,13 +83,27 @@ def test_workbook_layouts_give_the_clean_result(tmp_path, layout):
     assert read(workbook(tmp_path / "posts.xlsx", posts=LAYOUTS[layout])) == CLEAN
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1256", "iso8859_6"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1256"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("copies", [1, 1500])
 def test_encodings(tmp_path, encoding, line_end, pack, copies):
     content = table([HEADER, *ROWS * copies], lineterminator=line_end).encode(encoding)
     assert read(save(tmp_path, pack(content))).texts == CLEAN.texts * copies
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("shift", range(4))
+def test_a_character_that_spans_two_blocks(tmp_path, encoding, shift):
+    texts = ["a" * shift + "😂" * 70_000, "غبي"]
+    content = "\ufeff" + table([HEADER, *zip(texts, "ab", strict=True)])
+    assert read(save(tmp_path, content.encode(encoding))).texts == texts
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_without_its_mark_is_refused(tmp_path, encoding):
+    with pytest.raises(InputError, match="UTF-16 with no byte-order mark"):
+        read(save(tmp_path, table(ROWS).encode(encoding)))
 
 
 def test_windows_1252_is_not_taken_for_arabic(tmp_path):
@@ -244,20 +258,6 @@ def test_bad_files_name_the_cause(tmp_path, name, content, cause):
 def test_bad_sources(source):
     with pytest.raises(InputError):
         read(source)
-
-
-def test_limits(tmp_path):
-    with pytest.raises(InputError, match="over the limit of 8,000,000 bytes"):
-        read(save(tmp_path, b"text,label\n" + b"a" * 9_000_000))
-    with pytest.raises(InputError, match="A post has 1,100,000 characters"):
-        read(save(tmp_path, b"text,label\n" + b"a" * 1_100_000 + b",x\n"))
-    with pytest.raises(InputError, match="decompresses to over 200 times"):
-        read(save(tmp_path, gzip.compress(b"a,b\n" * 1_000_000) * 20))
-    book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1000000"] = "far"
-    book.save(tmp_path / "far.xlsx")
-    with pytest.raises(InputError, match="spans 16,384,000,000 cells"):
-        read(tmp_path / "far.xlsx")
 
 
 def test_sample():

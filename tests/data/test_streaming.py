@@ -164,4 +164,4 @@ def test_reading_text_imports_no_heavy_library(tmp_path):
     (tmp_path / "a.csv").write_text("text,label\na b,c\n")
     code = "import sys, ghirbal; ghirbal.read(sys.argv[1]); print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", code, tmp_path / "a.csv"], text=True).split()
-    assert not {"duckdb", "pandas", "sklearn", "python_calamine", "charset_normalizer"} & set(imported)
+    assert not {"duckdb", "pandas", "sklearn", "python_calamine", "pooch"} & set(imported)

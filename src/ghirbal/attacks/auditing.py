@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -23,11 +23,15 @@ from ghirbal.attacks.similarity import angular, open_similarity, with_similarity
 from ghirbal.attacks.stealth import EXPLANATION, compare, judge
 from ghirbal.data import Dataset, Source, read
 from ghirbal.errors import InputError
-from ghirbal.explainers import Explainer
 from ghirbal.files import StrPath, to_json
 from ghirbal.models import Model, Scorer, harmful_classes, load, match_labels
 from ghirbal.models.policy import Scores
+from ghirbal.models.portable import Portable
 from ghirbal.progress import progress
+from ghirbal.workers import Workers
+
+# An attack's name, and posts for it.
+_Group = tuple[str, list[Task]]
 
 # Posts wait for their unguarded attack in groups of this size, which bounds what an interruption loses.
 _GROUP = 200
@@ -55,6 +59,7 @@ def audit(
     similarity_floor: float | None = None,
     seed: int = 0,
     overwrite: bool = False,
+    ray: str | None = None,
     **options: Any,
 ) -> Audit:
     """Attack each post that the model labels correctly.
@@ -64,6 +69,7 @@ def audit(
     them. `limit` keeps the first posts. With `output`, the examples are logged in that folder, and a rerun resumes.
     `explainer` guides AdvChar (`lime` by default), and measures how far each success moved the explanation.
     `similarity` is a sentence encoder, or `characters`; successes at or above `similarity_floor` are counted apart.
+    With `ray`, that cluster runs the attacks.
     """
     chosen = chosen_attacks(attacks, options | {"edits": edits, "queries": queries, "guard": guard and None})
     chosen, explaining = with_explainer(chosen, explainer, explainer_samples)
@@ -76,8 +82,7 @@ def audit(
     texts, goals = [data.texts[row] for row in rows], goals_by_class(model, harm, aim)
     probabilities = model.predict_proba([*texts, *DISGUISED])
     tasks = [Task(row, texts[at], goals[labels[row]], probabilities[at]) for at, row in enumerate(rows)]
-    judging = judge(model, seed, **explaining) if explaining else None
-    auditor = _Auditor(model, labels, labels_only, seed, judging, measuring["measure"])
+    auditor = _Auditor(Portable(model), chosen, labels, labels_only, seed, explaining, measuring["measure"])
     settings = {
         "ghirbal": __version__,
         "model": model_digest(model, probabilities),
@@ -93,7 +98,7 @@ def audit(
         "explainer": explaining,
         "similarity": measuring,
     }
-    return auditor.run(chosen, tasks, json.loads(to_json(settings)), output, overwrite)
+    return auditor.run(tasks, json.loads(to_json(settings)), output, overwrite, Workers(1, ray))
 
 
 def own_labels(model: Model, texts: list[str]) -> Dataset:
@@ -126,40 +131,51 @@ def _digest(value: Any) -> str:
 
 @dataclass
 class _Auditor:
-    model: Model
+    portable: Portable
+    attacks: list[Attack]
     labels: list[int]
     labels_only: bool
     seed: int
-    judge: Explainer | None
+    explaining: dict[str, Any] | None
     similarity: str
 
     def __post_init__(self) -> None:
+        self.model = self.portable.model
         self.names, self.scorer = [str(name) for name in self.model.classes_], Scorer(self.model)
+        self.judge = judge(self.model, self.seed, **self.explaining) if self.explaining else None
+        self.prepared = {attack.name: attack.prepared(self.model) for attack in self.attacks}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker gets the settings alone, and prepares the attacks itself."""
+        return _Auditor, tuple(getattr(self, field.name) for field in fields(self))
 
     def run(
-        self,
-        attacks: list[Attack],
-        tasks: list[Task],
-        settings: dict[str, Any],
-        output: StrPath | None,
-        overwrite: bool,
+        self, tasks: list[Task], settings: dict[str, Any], output: StrPath | None, overwrite: bool, workers: Workers
     ) -> Audit:
-        attacks = [attack.prepared(self.model) for attack in attacks]
         unlogged = nullcontext((list[Example](), lambda _: None))
         logged = unlogged if output is None else appending(Path(output), settings, overwrite)
-        with logged as (examples, write), progress("Attacking", len(attacks) * len(tasks)) as advance:
+        with (
+            workers.running(self._examples) as run,
+            logged as (examples, write),
+            progress("Attacking", len(self.attacks) * len(tasks)) as advance,
+        ):
             done = {(example.attack, example.id) for example in examples}
             advance(len(done))
-            for attack in attacks:
-                waiting = (task for task in tasks if (attack.name, task.id) not in done)
-                while group := list(islice(waiting, _GROUP)):
-                    for example in self._examples(attack, group):
-                        write(example)
-                        examples.append(example)
-                        advance(1)
+            for _, found in run(self._groups(tasks, done)):
+                for example in found:
+                    write(example)
+                    examples.append(example)
+                    advance(1)
         return Audit(settings, in_order(examples, settings))
 
-    def _examples(self, attack: Attack, tasks: list[Task]) -> Iterator[Example]:
+    def _groups(self, tasks: list[Task], done: set[tuple[str, int]]) -> Iterator[_Group]:
+        for name in self.prepared:
+            waiting = (task for task in tasks if (name, task.id) not in done)
+            while group := list(islice(waiting, _GROUP)):
+                yield name, group
+
+    def _examples(self, group: _Group) -> Iterator[Example]:
+        attack, tasks = self.prepared[group[0]], group[1]
         correct = [task for task in tasks if self._label(task.probabilities) == self.labels[task.id]]
         attacked = {task.id for task in correct}
         yield from (self._plain(attack, task, "already_wrong") for task in tasks if task.id not in attacked)

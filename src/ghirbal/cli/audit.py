@@ -7,6 +7,7 @@ from typer import Exit, Option
 
 from ghirbal.cli import options
 from ghirbal.cli.evaluate import print_tables
+from ghirbal.cli.rows import Ray
 from ghirbal.progress import log
 
 if TYPE_CHECKING:
@@ -107,6 +108,7 @@ def audit(
     fail_under: FailUnder = None,
     overwrite: Overwrite = False,
     exact: options.Exact = False,
+    ray: Ray = None,
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
@@ -145,6 +147,7 @@ def audit(
         limit=limit,
         seed=seed,
         overwrite=overwrite,
+        ray=ray,
     )
     explain_examples(classifier, Findings(result).shown())
     fairness = evaluation.check_fairness(classifier, harmful=harmful)

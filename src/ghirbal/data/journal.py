@@ -80,7 +80,8 @@ class Journal:
         pickler = pickle.Pickler(source := io.BytesIO(), protocol=5)
         pickler.fast = True
         pickler.dump((self.settings, batch.rows))
-        return _ENTRY.pack(hashlib.sha256(source.getbuffer()).digest(), len(block), zlib.crc32(block))
+        # From the usual start, an empty block's checksum is 0, so zeros that a crash left would pass for one.
+        return _ENTRY.pack(hashlib.sha256(source.getbuffer()).digest(), len(block), zlib.crc32(block, 1))
 
 
 @contextmanager

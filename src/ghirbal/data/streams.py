@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import json
 import re
 import shutil
 import sys
@@ -12,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -21,7 +23,6 @@ from ghirbal.files import StrPath
 
 _BLOCK = 1 << 18
 _ARABIC_WORD = re.compile(rb"(?<![A-Za-z])[\xc1-\xed]{2}")  # in Windows-1256
-_ENCODINGS = ["cp1256", "cp1252", "iso8859_6", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
 def format_suffix(path: StrPath) -> str:
@@ -62,21 +63,18 @@ class File:
                 ) from error
 
     def _encoding(self) -> str:
+        """A byte-order mark decides. Without one, text is UTF-8 or what Excel saves on Arabic or Western Windows."""
         with self.bytes(rows_are_lines=False) as content:
-            blocks = iter(partial(content.read, _BLOCK), b"")
+            if (marked := json.detect_encoding(start := content.read(_BLOCK))) in ("utf-16", "utf-32"):
+                return marked
+            blocks = chain([start], iter(partial(content.read, _BLOCK), b""))
             telling = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-        if _is_utf8(telling):
-            return "utf-8-sig"
-        from charset_normalizer import from_bytes
-
-        if b"\0" not in telling:  # ASCII lines would outvote the few that tell the encodings apart.
-            telling = b"\n".join(line for line in telling.splitlines() if not line.isascii())
-        is_few_arabic_words = len(telling) < 100 and b"\0" not in telling and _ARABIC_WORD.search(telling)
-        encodings = ["cp1256"] if is_few_arabic_words else _ENCODINGS  # They are too few to judge a language by.
-        match = from_bytes(telling, cp_isolation=encodings, threshold=1.0, preemptive_behaviour=False).best()
-        if match is None or str(match).count("\0") * 1000 > len(telling) + 5000:
-            raise InputError(f"{self.name} is not text in a known encoding, a workbook or Parquet. Save it as UTF-8.")
-        return match.encoding
+        if telling.count(0) > 1 + len(telling) // 1000:
+            raise InputError(
+                f"{self.name} is not text, a workbook or Parquet, or it is UTF-16 with no byte-order mark. "
+                "Save it as UTF-8."
+            )
+        return "utf-8-sig" if _is_utf8(telling) else "cp1256" if _ARABIC_WORD.search(telling) else "cp1252"
 
     def _first_bad_line(self, encoding: str) -> int:
         with self.bytes() as content:
@@ -86,8 +84,6 @@ class File:
 
 def _is_utf8(block: bytes) -> bool:
     """A few damaged bytes leave a file UTF-8: any other reading would garble all of its Arabic."""
-    if (block.count(0) + block.count(6)) * 4 > len(block):  # Latin or Arabic letters in UTF-16
-        return False
     text = codecs.getincrementaldecoder("utf-8")("replace").decode(block)
     beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
     return (text.count("\ufffd") - block.count("\ufffd".encode())) * 2 <= beyond_ascii
