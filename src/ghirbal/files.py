@@ -1,12 +1,13 @@
 """Saving so that nothing is lost: write beside the target, then rename."""
 
+import glob
 import hashlib
 import json
 import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,9 @@ from ghirbal.errors import InputError
 StrPath = str | os.PathLike[str]
 
 
-def _beside(target: Path, state: str) -> Path:
+def _beside(target: Path) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
-    return target.with_name(f".{state}-{uuid.uuid4().hex[:8]}-{target.name}")
+    return target.with_name(f".draft-{uuid.uuid4().hex[:8]}-{target.name}")
 
 
 @contextmanager
@@ -27,12 +28,49 @@ def atomic_file(target: StrPath) -> Iterator[Path]:
     target = Path(target).resolve()
     if target.exists() and not target.is_file():
         raise InputError(f"{target} is not a file. Give a file name.")
-    draft = _beside(target, "draft")
+    draft = _beside(target)
     try:
         yield draft
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(target: Path) -> Iterator[Path]:
+    """Give a folder to fill. It takes the target's place only when the block ends well."""
+    from filelock import FileLock
+
+    _tidy_saves(target)
+    work = _beside(target)
+    (work / "new").mkdir(parents=True)
+    try:
+        with FileLock(work / "lock"):
+            (work / "started").touch()
+            yield work / "new"
+            if target.exists():
+                target.rename(work / "earlier")
+            (work / "new").rename(target)
+    finally:
+        _end_save(work, target)
+
+
+def _end_save(work: Path, target: Path) -> None:
+    if (work / "earlier").exists() and not target.exists():
+        (work / "earlier").rename(target)
+    shutil.rmtree(work, ignore_errors=True)
+
+
+def _tidy_saves(target: Path) -> None:
+    """End the saves whose process was killed. One may have stopped between its two renames."""
+    for started in target.parent.glob(f".draft-????????-{glob.escape(target.name)}/started"):
+        from filelock import FileLock
+
+        # A lock that is held times out, which is an OSError too.
+        with suppress(OSError):
+            with FileLock(started.with_name("lock"), timeout=0):
+                pass
+            _end_save(started.parent, target)
 
 
 def write_text(target: StrPath, text: str) -> None:
@@ -69,6 +107,8 @@ class FolderFormat:
     verify_contents: bool = True
 
     def holds(self, folder: StrPath) -> bool:
+        if not Path(folder).exists():
+            _tidy_saves(Path(folder).resolve())
         return (Path(folder) / self.manifest).is_file()
 
     def check_target(self, folder: StrPath) -> None:
@@ -88,20 +128,10 @@ class FolderFormat:
         """Give a draft folder to fill. `details` is read when the block ends, so the block may add to it."""
         folder = Path(folder).resolve()
         self.check_target(folder)
-        draft, earlier = _beside(folder, "draft"), _beside(folder, "earlier")
-        draft.mkdir()
-        try:
+        with atomic_folder(folder) as draft:
             yield draft
             manifest = {"format": self.version, **details, "files": _checksums(draft)}
             (draft / self.manifest).write_text(to_json(manifest), encoding="utf-8")
-            if folder.exists():
-                folder.rename(earlier)
-            draft.rename(folder)
-        finally:
-            if earlier.exists() and not folder.exists():
-                earlier.rename(folder)
-            for leftover in (draft, earlier):
-                shutil.rmtree(leftover, ignore_errors=True)
 
     def open(self, folder: StrPath) -> dict[str, Any]:
         """The manifest of a folder that is whole and not from a newer Ghirbal."""

@@ -9,7 +9,8 @@ from ghirbal.errors import InputError
 Choice = TypeVar("Choice")
 
 EXTRA_OF_PACKAGE = dict.fromkeys(("accelerate", "ctranslate2", "tokenizers", "torch", "transformers"), "neural")
-EXTRA_OF_PACKAGE["optuna"] = "tune"
+EXTRA_OF_PACKAGE |= dict.fromkeys(("fastapi", "prometheus_client", "starlette", "uvicorn"), "serve")
+EXTRA_OF_PACKAGE |= {"optuna": "tune", "ray": "ray"}
 
 
 def choose(what: str, name: str, choices: Mapping[str, Choice]) -> Choice:

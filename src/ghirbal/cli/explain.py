@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from ghirbal.cli.options import Exact, Json, ModelArgument, Seed, TextColumn, print_json, print_table, printable
-from ghirbal.cli.rows import RESTORED, Restored
+from ghirbal.cli.rows import Restored
 from ghirbal.errors import InputError
 from ghirbal.progress import log
 
@@ -50,6 +50,7 @@ def explain(
 ) -> None:
     """Show which words gave a post its label."""
     import ghirbal
+    from ghirbal.bulk.cleaning import RESTORED
     from ghirbal.explainers import Explainer
 
     _check(post, file, output, label)

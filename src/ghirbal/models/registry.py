@@ -47,7 +47,7 @@ def load(source: Any) -> Model:
         return _load_hugging_face(str(path))
     if MODEL_FOLDER.holds(path / "model") and not MODEL_FOLDER.holds(path):
         raise InputError(f"{path} is not a model, but {path / 'model'} is. Give that folder.")
-    if path.exists():
+    if MODEL_FOLDER.holds(path) or path.exists():
         return _load_folder(path)
     if isinstance(source, str) and regex.fullmatch(r"[\w.]+:[\w.]+", source):
         return Outside.named(source)
