@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from ghirbal.jit import inline, kernel, wide
 from ghirbal.text.canonical import LENGTH_BITS, plain_forms
 from ghirbal.text.characters import ARABIC, DIGIT, EMOJI, LATIN, MARK, SPACE, kinds, lower
-from ghirbal.text.packed import CodePoints, Offsets, Packed, decode, encode, pack
-from ghirbal.text.steps import Aligned, Spans, Step
+from ghirbal.text.packed import CodePoints, Offsets, Packed, encode
+from ghirbal.text.steps import KernelStep, Spans
 
 LINK, MENTION = "URL", "@USER"
 
@@ -23,19 +23,12 @@ _JOINER, _EMOJI_STYLE, _KEYCAP = 0x200D, 0xFE0F, 0x20E3
 
 
 @dataclass(frozen=True)
-class Normalize(Step):
+class Normalize(KernelStep):
     """Drop marks, fold letter variants and digits, cut elongation, and tidy links, mentions and hashtags."""
 
     name = "normalize"
     # Joiners build emoji such as 👨‍👩‍👧. They are invisible too, so a defended model drops them.
     emoji_joiners: bool = True
-
-    def apply(self, texts: Packed) -> Packed:
-        return self._run(texts, False)[0]
-
-    def align(self, text: str) -> Aligned:
-        result, spans = self._run(pack([text]), True)
-        return Aligned(decode(result.characters), spans)
 
     def _run(self, texts: Packed, aligned: bool) -> tuple[Packed, Spans]:
         kind, forms = kinds(), plain_forms()

@@ -10,7 +10,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from ghirbal.text.packed import Packed, pack
+from ghirbal.text.packed import Packed, decode, pack
 
 Spans = NDArray[np.int64]
 
@@ -56,6 +56,21 @@ class Step(ABC):
     @classmethod
     def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
         return cls(**settings)
+
+
+@dataclass(frozen=True)
+class KernelStep(Step):
+    """A step whose one kernel serves both paths, so that they cannot disagree."""
+
+    def apply(self, texts: Packed) -> Packed:
+        return self._run(texts, False)[0]
+
+    def align(self, text: str) -> Aligned:
+        result, spans = self._run(pack([text]), True)
+        return Aligned(decode(result.characters), spans)
+
+    @abstractmethod
+    def _run(self, texts: Packed, aligned: bool) -> tuple[Packed, Spans]: ...
 
 
 def substitute_aligned(pattern: regex.Pattern[str], replace: Callable[[regex.Match[str]], str], text: str) -> Aligned:

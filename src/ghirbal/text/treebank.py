@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ghirbal.jit import inline, tight_kernel
 from ghirbal.text.characters import DIGIT, EMOJI, LATIN, LETTER, MARK, SPACE, kinds, lower
 from ghirbal.text.normalizer import builds_emoji, in_handle, link_end, source_spans
-from ghirbal.text.packed import CodePoints, Offsets, Packed, decode, encode, pack
-from ghirbal.text.steps import Aligned, Spans, Step
+from ghirbal.text.packed import CodePoints, Offsets, Packed, encode
+from ghirbal.text.steps import KernelStep, Spans
 
 Kinds = NDArray[np.uint8]
 
@@ -21,7 +21,7 @@ _JOINER, _EMOJI_STYLE, _KEYCAP = 0x200D, 0xFE0F, 0x20E3
 
 
 @dataclass(frozen=True)
-class Treebank(Step):
+class Treebank(KernelStep):
     """Drop marks, cut repeats, and split numbers, emoji and punctuation from words."""
 
     name = "treebank"
@@ -32,13 +32,6 @@ class Treebank(Step):
     # Each character of `fold` becomes the one at the same place in `into`.
     fold: str = ""
     into: str = ""
-
-    def apply(self, texts: Packed) -> Packed:
-        return self._run(texts, False)[0]
-
-    def align(self, text: str) -> Aligned:
-        result, spans = self._run(pack([text]), True)
-        return Aligned(decode(result.characters), spans)
 
     def _run(self, texts: Packed, aligned: bool) -> tuple[Packed, Spans]:
         size, offsets = len(texts.characters), texts.offsets.copy()

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file, save_file
 
 from ghirbal.jit import tight_kernel
 from ghirbal.text.characters import has_arabic, kinds
-from ghirbal.text.packed import CodePoints, Offsets, Packed, decode, pack
+from ghirbal.text.packed import CodePoints, Offsets, Packed
 from ghirbal.text.restoration.alphabet import signs
 from ghirbal.text.restoration.channel import Channel, disguise_costs
 from ghirbal.text.restoration.counts import count_words, shipped_counts
@@ -21,7 +21,7 @@ from ghirbal.text.restoration.novelty import novelty_of
 from ghirbal.text.restoration.prices import Prices
 from ghirbal.text.restoration.trie import NODE, Costs, spell
 from ghirbal.text.restoration.workspace import Integers, Knowledge
-from ghirbal.text.steps import Aligned, Spans, Step
+from ghirbal.text.steps import KernelStep, Spans
 
 
 @cache
@@ -30,7 +30,7 @@ def _shipped_lexicon() -> Lexicon:
 
 
 @dataclass(frozen=True, eq=False)
-class Restore(Step):
+class Restore(KernelStep):
     """Runs on normalised text. Until it is fitted, it knows the shipped words alone."""
 
     name = "restore"
@@ -66,13 +66,6 @@ class Restore(Step):
         found = self._find(texts)
         return found, spell(self.lexicon.nodes, self.lexicon.parents, found[:, 2])
 
-    def apply(self, texts: Packed) -> Packed:
-        return self._run(texts, False)[0]
-
-    def align(self, text: str) -> Aligned:
-        restored, spans = self._run(pack([text]), True)
-        return Aligned(decode(restored.characters), spans)
-
     def _find(self, texts: Packed) -> Integers:
         return find_changes(texts, self._knowledge)
 
@@ -94,8 +87,6 @@ class Restore(Step):
     def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
         arrays = load_file(folder / cls.file)
         lexicon = Lexicon(arrays["nodes"].view(NODE), arrays["parents"], arrays["trigrams"])
-        if "prices" not in settings:  # TEMPORARY
-            return cls(learned=lexicon)
         return cls(settings["arabic"], Prices(**settings["prices"]), arrays["disguises"], lexicon)
 
 
