@@ -18,6 +18,7 @@ from ghirbal.text.restoration.step import Restore
 
 TASKS = ("osact4", "lhsab", "mpold")
 SEARCHED_POSTS = 150
+PADDINGS = (1, 30)
 # The edits that the target's baseline of 22% was measured with. The `exhaustive` attack adds typing slips and more.
 BASELINE_KINDS = ("diacritics", "tatweel", "elongation", "split", "visual", "phonetic")
 
@@ -42,6 +43,12 @@ def with_key_word_disguised(model, text, style, rng):
     return text[: key.start] + disguise_word(key.text, rng, style) + text[key.end :]
 
 
+def padded(texts, padding, count):
+    """Each text at a random place among `count` others."""
+    rng = Random(0)
+    return [" ".join(rng.sample([text, *rng.sample(padding, count)], count + 1)) for text in texts]
+
+
 def robustness(model, harmful, harmless, search=True):
     """Each measure's name, value and target."""
     rng = Random(0)
@@ -59,12 +66,16 @@ def robustness(model, harmful, harmless, search=True):
         yield f"kept, key word {style}", flagged(model, disguised), "90"
     yield "kept, post dotless", flagged(model, [to_dotless(text) for text in caught]), "85"
     yield "kept, post in Arabizi", flagged(model, [to_arabizi(text, rng) for text in caught]), "50"
+    allowed = [text for text, margin in zip(harmless, margins(model, harmless), strict=True) if margin <= 0]
+    for count in PADDINGS:
+        yield f"kept, among {count} harmless posts", flagged(model, padded(caught, allowed, count)), ""
     clean = flagged(model, harmless)
     yield "false positives, clean", clean, ""
     noisy = [disguise(text, rng) for text in harmless * 3]
     yield "added by random disguises", flagged(model, noisy) - clean, "2 or less"
     yield "added by dotless script", flagged(model, [to_dotless(text) for text in harmless]) - clean, ""
     yield "added by Arabizi", flagged(model, [to_arabizi(text, rng) for text in harmless]) - clean, ""
+    yield "allowed posts flagged once 31 are joined", flagged(model, padded(allowed, allowed, 30)), ""
     groups = check_fairness(model).overall
     yield "false positives on group mentions", 100 * groups.false_positives.share, "10 or less"
     yield "attacks on groups caught", 100 * groups.attacks_caught.share, ""

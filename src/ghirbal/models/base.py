@@ -20,6 +20,7 @@ from ghirbal.models.labels import harmful_classes
 from ghirbal.models.policy import Policy, Scores, Targets
 from ghirbal.text import Profile, get_profile
 from ghirbal.text.packed import Packed, as_texts, chunks, pack
+from ghirbal.text.writing_systems import usual_scripts
 
 if TYPE_CHECKING:
     from ghirbal.models.training import HeldOut, Training
@@ -60,6 +61,8 @@ class Model(ABC):
             self.classes_: NDArray[Any]
             self.profile_: Profile
             self.policy_: Policy
+            # The scripts that training saw, commonest first. An outside model has none on record.
+            self.scripts_: list[str] | None
             # Set by `ghirbal.train` and `harden`, which counts the first training too.
             self.training_seconds_: float | None
 
@@ -91,7 +94,7 @@ class Model(ABC):
         labels = list(labels)
         check_trainable([str(label) for label in labels])
         self.classes_, targets = np.unique(labels, return_inverse=True)
-        self.policy_ = Policy(harmful_classes(self.classes_, self.harmful))
+        self.policy_, self.scripts_ = Policy(harmful_classes(self.classes_, self.harmful)), None
         return self.resume(texts, targets, corpus)
 
     def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> "Training":
@@ -105,6 +108,7 @@ class Model(ABC):
             raise InputError("A false-positive budget is a share from 0 up to 1, such as 0.01 for 1%.")
         profile = get_profile(self.profile or (self.defence if self.defended else "none"))
         self.profile_ = profile.then(self._own_profile()).fit([*texts, *corpus])
+        self.scripts_ = list(dict.fromkeys([*usual_scripts(texts), *(getattr(self, "scripts_", None) or ())]))
         return Training.of(texts, targets, self.seed)
 
     def learn(self, training: "Training") -> Self:
@@ -164,6 +168,7 @@ class Model(ABC):
         with MODEL_FOLDER.writing(folder, details) as draft:
             details |= {"classes": self.classes_, "policy": asdict(self.policy_)}
             details["training_seconds"] = getattr(self, "training_seconds_", None)
+            details["scripts"] = getattr(self, "scripts_", None)
             details |= {"profile": self.profile_.save(draft), "state": self._save(draft)}
 
     @classmethod
@@ -176,6 +181,7 @@ class Model(ABC):
         model.policy_ = Policy(**policy)
         model.profile_ = Profile.load(folder, manifest["profile"])
         model.training_seconds_ = manifest.get("training_seconds")
+        model.scripts_ = manifest.get("scripts")
         model._load(folder, manifest["state"])
         return model
 

@@ -15,6 +15,7 @@ from ghirbal.models.evidence import WaryMaker, WordEvidence
 from ghirbal.models.ngrams import Vocabulary
 from ghirbal.models.policy import Scores, Targets, per_class
 from ghirbal.models.tfidf import Tfidf
+from ghirbal.models.windows import Windows
 from ghirbal.text.packed import Packed, pack
 from ghirbal.text.restoration.prices import OTHER_SCRIPTS
 from ghirbal.text.restoration.step import Restore
@@ -40,6 +41,8 @@ class Linear(Model):
     word_weight: float = 0.5
     # With harmful classes, score an uncommon Arabic word as the most harmful word that it could be a disguise of.
     wary: bool = True
+    # With harmful classes, a post is as harmful as its worst few words, less a handicap.
+    windows: bool = True
     # The folder of a vector set, and how much a logistic model on its pooled vectors counts beside the n-grams.
     vectors: str | None = None
     vector_weight: float = 0.1
@@ -57,6 +60,7 @@ class Linear(Model):
         from ghirbal.models.training import HeldOut
 
         self.tfidf_ = Tfidf.fit(prepared, squeeze=self.defended)
+        self.windows_ = Windows() if self.windows and self.defended and self.policy_.harmful else None
         features, make_wary = self.tfidf_.matrix(prepared), self._wary_maker(prepared)
         splits = [training.split(part, _PARTS) for part in range(_PARTS)]
         logits, blender = [], self._blender(training, prepared)
@@ -90,7 +94,10 @@ class Linear(Model):
 
     def _logits(self, prepared: Packed) -> Scores:
         read = self.wary_.apply(prepared) if self.wary_ else prepared
-        margins = per_class(self.tfidf_.rows(read).times(self.weights_) + self.intercept_)
+        if self.windows_:
+            margins = self.windows_.margins(self.tfidf_, self.weights_, self.intercept_, self.policy_.harmful, read)
+        else:
+            margins = per_class(self.tfidf_.rows(read).times(self.weights_) + self.intercept_)
         return margins + self.blend_.scores(read) if self.blend_ else margins
 
     def _save(self, folder: Path) -> dict[str, Any]:
@@ -98,13 +105,18 @@ class Linear(Model):
         if self.wary_ and isinstance(self.wary_.evidence, WordEvidence):
             arrays["sizes"] = self.wary_.evidence.sizes
         save_file(arrays | {"weights": self.weights_, "intercept": self.intercept_}, folder / _FILE)
-        state = {"squeeze": self.tfidf_.squeeze, "wary": self.wary_.save(folder) if self.wary_ else None}
-        return state | {"blend": self.blend_.save(folder) if self.blend_ else None}
+        return {
+            "squeeze": self.tfidf_.squeeze,
+            "windows": self.windows_._asdict() if self.windows_ else None,
+            "wary": self.wary_.save(folder) if self.wary_ else None,
+            "blend": self.blend_.save(folder) if self.blend_ else None,
+        }
 
     def _load(self, folder: Path, state: dict[str, Any]) -> None:
         arrays = load_file(folder / _FILE)
         self.tfidf_ = Tfidf(Vocabulary.of(arrays["hashes"]), arrays["idf"], state["squeeze"])
         self.weights_, self.intercept_ = arrays["weights"], arrays["intercept"]
+        self.windows_ = Windows(**state["windows"]) if state.get("windows") else None
         self.wary_ = self.blend_ = None
         if state["wary"]:
             evidence = WordEvidence(self.tfidf_, arrays["sizes"], self.weights_, self.policy_.harmful)

@@ -16,7 +16,7 @@ Kinds = NDArray[np.uint8]
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _WORD, _PAIR = np.uint64(0x243F6A8885A308D3), np.uint64(0x13198A2E03707344)
 # The lowest bit tells word features from character features, which are scaled apart.
-_IS_WORD = np.uint64(1)
+IS_WORD = np.uint64(1)
 _EDGE = np.uint64(32)
 _SHIFT = np.uint64(32)
 
@@ -54,13 +54,13 @@ def hash_post(text: CodePoints, kind: Kinds, squeeze: bool, hashes: Hashes) -> i
             five, four, three, two = _mix(four, value), _mix(three, value), _mix(two, value), _mix(one, value)
             one, word = _mix(_MIX, value), _mix(word, value)
             length += 1
-            hashes[count], hashes[count + 1] = two & ~_IS_WORD, three & ~_IS_WORD
-            hashes[count + 2], hashes[count + 3] = four & ~_IS_WORD, five & ~_IS_WORD
+            hashes[count], hashes[count + 1] = two & ~IS_WORD, three & ~IS_WORD
+            hashes[count + 2], hashes[count + 3] = four & ~IS_WORD, five & ~IS_WORD
             count += min(length, 4)
             if not inside:
                 break
         if not lone or text[at - 1] > 0x2100:
-            hashes[count], hashes[count + 1] = word | _IS_WORD, _mix(_mix(_PAIR, previous), word) | _IS_WORD
+            hashes[count], hashes[count + 1] = word | IS_WORD, _mix(_mix(_PAIR, previous), word) | IS_WORD
             count += 2 if previous else 1
             previous = word
     return count
@@ -94,12 +94,12 @@ class Vocabulary(NamedTuple):
         return cls(hashes, slots)
 
     def is_word(self) -> NDArray[np.bool_]:
-        return np.append(False, (self.hashes & _IS_WORD).astype(bool))
+        return np.append(False, (self.hashes & IS_WORD).astype(bool))
 
 
 @inline
 def _first_slot(hashed: np.uint64, slots: Hashes) -> np.uint64:
-    return (hashed >> _IS_WORD) & np.uint64(len(slots) - 1)
+    return (hashed >> IS_WORD) & np.uint64(len(slots) - 1)
 
 
 @kernel
@@ -107,7 +107,7 @@ def _fill(hashes: Hashes, slots: Hashes) -> None:
     for column in range(len(hashes)):
         slot = _first_slot(hashes[column], slots)
         while slots[slot]:
-            slot = (slot + _IS_WORD) & np.uint64(len(slots) - 1)
+            slot = (slot + IS_WORD) & np.uint64(len(slots) - 1)
         slots[slot] = hashes[column] >> _SHIFT << _SHIFT | np.uint64(column + 1)
 
 
@@ -115,5 +115,5 @@ def _fill(hashes: Hashes, slots: Hashes) -> None:
 def column_of(hashed: np.uint64, slots: Hashes) -> np.uint32:
     slot = _first_slot(hashed, slots)
     while slots[slot] and (slots[slot] ^ hashed) >> _SHIFT:
-        slot = (slot + _IS_WORD) & np.uint64(len(slots) - 1)
+        slot = (slot + IS_WORD) & np.uint64(len(slots) - 1)
     return np.uint32(slots[slot])
