@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-EXTRAS := neural,tune
+EXTRAS := neural,ray,serve,tune
 
 .PHONY: demo test setup benchmark forget-kernels
 

@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from ghirbal.attacks import audit
+    from ghirbal.bulk import clean_file, predict_file
     from ghirbal.data import Dataset, read
     from ghirbal.errors import InputError
     from ghirbal.evaluation import evaluate
@@ -23,12 +24,14 @@ __all__ = [
     "InputError",
     "ablate",
     "audit",
+    "clean_file",
     "compare",
     "evaluate",
     "explain",
     "harden",
     "load",
     "normalize",
+    "predict_file",
     "read",
     "restore",
     "run",
@@ -41,6 +44,7 @@ __all__ = [
 # Imported on first use, so that `ghirbal --help` does not wait for NumPy.
 _HOMES = {
     "attacks": ("audit",),
+    "bulk": ("clean_file", "predict_file"),
     "data": ("Dataset", "read"),
     "errors": ("InputError",),
     "evaluation": ("evaluate",),

@@ -13,6 +13,7 @@ import typer
 from ghirbal import __version__
 from ghirbal.cli import vectors
 from ghirbal.cli.options import printable
+from ghirbal.cli.rows import with_ray_address
 from ghirbal.errors import InputError
 from ghirbal.progress import log
 
@@ -32,6 +33,8 @@ COMMANDS = (
     "compare",
     "tune",
     "ablate",
+    "serve",
+    "datasets",
 )
 
 app = typer.Typer(rich_markup_mode=None, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -71,7 +74,7 @@ def main(arguments: list[str] | None = None) -> None:
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
-        app(spread_harmful(sys.argv[1:] if arguments is None else arguments), prog_name="ghirbal")
+        app(with_ray_address(spread_harmful(sys.argv[1:] if arguments is None else arguments)), prog_name="ghirbal")
     except (InputError, OSError) as error:
         print("Error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
         sys.exit(2)
