@@ -22,8 +22,8 @@ def _shipped() -> tuple[Restore, Respell]:
 
 
 @lru_cache(maxsize=2)
-def _widened(step: Restore) -> Restore:
-    """Kept between calls, since a new step builds its tables again."""
+def _widened(step: Restore, identity: int) -> Restore:
+    """Kept between calls, since a new step builds its tables again. Steps with different words compare equal."""
     return step.within(EVERYTHING)
 
 
@@ -35,7 +35,8 @@ def restore(text: str | Iterable[str], profile: Profile | None = None) -> str | 
     """A guess at what one text, or each of a list, says undisguised. Give a model's `profile_` for its own reading."""
     if isinstance(text, str):
         return restore([text], profile)[0]
-    step = _widened((profile and profile.find(Restore)) or _shipped()[0])
+    own = (profile and profile.find(Restore)) or _shipped()[0]
+    step = _widened(own, id(own))
     return [restored for chunk in chunks(as_texts(text)) for restored in _restore_chunk(list(chunk), step)]
 
 
