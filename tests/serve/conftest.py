@@ -77,7 +77,7 @@ def start(tmp_path_factory):
 
         def start(model, *options, key=None, **limits):
             folder = tmp_path_factory.mktemp("service")
-            options += tuple(f"--limit={name}={value}" for name, value in limits.items())
+            options += tuple(f"--set={name}={value}" for name, value in limits.items())
             environment = {name: value for name, value in os.environ.items() if name != "GHIRBAL_API_KEY"}
             environment |= {"PYTHONPATH": str(Path(__file__).parent)} | ({"GHIRBAL_API_KEY": key} if key else {})
             command = [sys.executable, "-m", "ghirbal", "serve", model, "--port", "0", *options]

@@ -1,10 +1,16 @@
 """Batches, full queues, failures and stopping. The model waits at a gate, so nothing here depends on timing."""
 
+import asyncio
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
+
+from ghirbal.serve.batching import Batcher
+from ghirbal.serve.guard import Guard
+from ghirbal.serve.limits import Limits
+from ghirbal.serve.metrics import Metrics
 
 
 @pytest.fixture
@@ -51,6 +57,37 @@ def test_slow_explanations_fill_their_own_queue_and_do_not_hold_up_classificatio
         assert gated.ask("/v1/explain", {"texts": ["another"]}).status == 429
         assert gated.classify("حمار").json["results"][0]["label"] == "offensive"
     assert [answer.result().status for answer in slow] == [200, 200]
+
+
+def test_a_large_request_takes_turns_with_a_small_one():
+    batches = []
+
+    async def ask_both():
+        batcher = Batcher(lambda texts: batches.append(texts) or texts, Limits())
+        return await asyncio.gather(batcher(large), batcher(["small"]))
+
+    large = [str(number) for number in range(1_000)]
+    assert asyncio.run(ask_both()) == [large, ["small"]]
+    assert len(batches) > 3
+    assert "small" in batches[1]
+
+
+def test_bodies_that_never_end_are_bounded_and_time_out():
+    limits = Limits(body_bytes=100, file_bytes=100, held_bytes=100, body_seconds=1)
+    guard = Guard(None, {}, limits, None, Metrics({"kind": "", "model_version": ""}))
+
+    async def send_a_part():
+        incoming, outgoing = asyncio.Queue(), asyncio.Queue()
+        incoming.put_nowait({"type": "http.request", "body": b" " * 60, "more_body": True})
+        scope = {"type": "http", "method": "POST", "path": "/", "headers": [(b"content-type", b"application/json")]}
+        await guard(scope, incoming.get, outgoing.put)
+        return outgoing.get_nowait()["status"]
+
+    async def three_clients():
+        return await asyncio.gather(*(send_a_part() for _ in range(3)))
+
+    # The second round shows that the room is given back.
+    assert [asyncio.run(three_clients()) for _ in range(2)] == [[408, 408, 503]] * 2
 
 
 def test_a_killed_worker_is_replaced(gated, clients):

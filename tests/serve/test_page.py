@@ -24,6 +24,8 @@ def chromium():
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     for flag in [*FLAGS.split(), "disable-sync", "window-size=1100,900", *["no-sandbox"] * is_root]:
         options.add_argument(f"--{flag}")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    # Given a driver's path, Selenium downloads nothing.
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
         yield browser
 

@@ -1,6 +1,8 @@
 """Bad requests, limits and access."""
 
+import re
 import socket
+from pathlib import Path
 
 import pytest
 
@@ -43,6 +45,12 @@ def test_a_limit_is_named(linear, path, body, named):
     answer = linear.ask(path, body)
     assert answer.status == 422
     assert named in answer.json["detail"]
+
+
+def test_the_manual_states_every_limit(linear):
+    manual = (Path(__file__).parents[2] / "docs" / "serving.md").read_text(encoding="utf-8")
+    stated = {name: int(value.replace(",", "")) for name, value in re.findall(r"`(\w+)` \| ([\d,]+) \|", manual)}
+    assert stated == linear.ask("/v1/model").json["limits"]
 
 
 def test_requests_at_the_limits_pass(linear):
@@ -96,8 +104,8 @@ def test_other_sites_pages_cannot_use_the_service(linear):
         (["--host", "0.0.0.0"], "needs an API key"),
         (["--host", "::"], "needs an API key"),
         (["--host", "somewhere"], "--host takes an address"),
-        (["--limit", "text=1"], "text_characters"),
-        (["--limit", "texts=0"], "above 0"),
+        (["--set", "text=1"], "text_characters"),
+        (["--set", "texts=0"], "above 0"),
         (["--script", "Elvish"], "Arabic, Latin"),
         ([], "no model"),
     ],

@@ -16,7 +16,7 @@ Scripts = Annotated[
     Option("--script", metavar="NAME", help="A script that the model was trained on, such as Arabic. Repeatable."),
 ]
 Limit = Annotated[
-    list[str] | None, Option("--limit", metavar="NAME=N", help="Change a limit that /v1/model lists. Repeatable.")
+    list[str] | None, Option("--set", metavar="NAME=N", help="Change a limit that /v1/model lists. Repeatable.")
 ]
 
 
@@ -32,4 +32,4 @@ def serve(
     """Classify and explain posts over HTTP, with a page for moderators."""
     server = import_object("ghirbal.serve.server")
     source = server.Source(model, exact, tuple(scripts or ()))
-    server.serve(source, host, port, api_key_file, server.Limits.of(pairs("--limit", limits)))
+    server.serve(source, host, port, api_key_file, server.Limits.of(pairs("--set", limits)))

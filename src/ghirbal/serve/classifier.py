@@ -34,7 +34,7 @@ class Source:
 class Classifier:
     def __init__(self, source: Source) -> None:
         named = [choose("script", name.title(), {script: script for script in SCRIPTS}) for name in source.scripts]
-        self.source, self.model = source, load(source.model).exact() if source.exact else load(source.model)
+        self.source, self.model = source, load(source.model, source.exact)
         self.version = _version(source.model, self.model)
         self.classes = [str(name) for name in self.model.classes_]
         self.scripts: list[str] | None = named or getattr(self.model, "scripts_", None)

@@ -11,6 +11,7 @@ let seed = 0;
 
 export function startPost() {
   onSubmit("post-form", (event) => check(byId("text").value, event.submitter === byId("disguise")));
+  byId("text").addEventListener("input", (event) => event.inputType === "insertFromPaste" && (event.target.dir = "auto"));
   byId("text").addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) byId("post-form").requestSubmit();
   });
@@ -74,7 +75,7 @@ function showWords(text, result) {
     done = end;
   });
   byId("words").replaceChildren(...pieces, cut(done));
-  byId("words").dir = result.direction;
+  byId("words").dir = byId("text").dir = result.direction;
   byId("restored").dir = result.disguises.includes("arabizi") ? "rtl" : result.direction;
   byId("legend").replaceChildren(...["towards", "away"].map((way) => said("span", `chip ${way}`, way, result)));
 }
