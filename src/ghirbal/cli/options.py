@@ -31,7 +31,7 @@ Prevalence = Annotated[
     float | None, Option(metavar="SHARE", help="The share of harmful posts in real traffic, such as 0.02.")
 ]
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, metavar="N", help="The seed of every random choice.")]
-Exact = Annotated[bool, Option("--exact", help="Run a transformer in float32 instead of int8.")]
+Exact = Annotated[bool, Option("--exact", help="Run a transformer in float32 instead of integers.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 # Control characters in a post could drive the terminal.

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
-from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
 from safetensors.numpy import load_file, save_file
 from threadpoolctl import ThreadpoolController
 
 from ghirbal.files import to_json
 from ghirbal.models.neural.cache import cached
 from ghirbal.models.neural.fast.layout import Affine, Floats, Layout, Shape, layout_of
+from ghirbal.models.neural.fast.processor import FINGERPRINT, has
 from ghirbal.models.neural.pieces import Window
 from ghirbal.models.policy import Scores
 from ghirbal.progress import log
@@ -56,10 +56,8 @@ class Encoder(Protocol):
 
 
 def arithmetic() -> str:
-    """int8 wins where the processor has instructions for it. With AVX2 alone int16 is faster, and closer too."""
-    features = get_host_cpu_features()
-    only_avx2 = features.get("avx2") and not (features.get("avx512f") or features.get("avxvnni"))
-    return os.environ.get("GHIRBAL_ARITHMETIC") or ("int16" if only_avx2 else "int8")
+    """With AVX2 or AVX-512, int16 is both faster and closer. It has no tile for AMX's matrix unit, or for ARM."""
+    return os.environ.get("GHIRBAL_ARITHMETIC") or ("int16" if has("avx2") and not has("amx-int8") else "int8")
 
 
 def _threads() -> int:
@@ -103,8 +101,8 @@ def open_engine(digest: str, reference: Callable[[], "Reference"]) -> Engine | N
     """None if the network has no conversion, or if its conversion does not agree with it."""
     name = arithmetic()
     kind: type[Encoder] = import_object(choose("GHIRBAL_ARITHMETIC", name, ENCODERS))
-    # Whether integers overflow depends on the processor, so a verdict holds for one kind only.
-    entry = f"{digest}-{name}-{get_host_cpu_name()}"
+    # The order of the weights, and whether integers overflow, depend on the processor.
+    entry = f"{digest}-{name}-{FINGERPRINT}"
     engine, error = cached(entry, lambda folder: _convert(kind, reference(), folder), partial(_read, kind))
     if error is not None and error > MAX_ERROR:
         log.warning("The %s conversion failed its agreement check (%.0f%% error): using float32.", name, 100 * error)

@@ -1,4 +1,4 @@
-"""The steps of a BERT layer. Each treats every token alone, so no score depends on its batch."""
+"""The steps of a BERT layer. Each treats every token alone, so that no score depends on its batch."""
 
 from collections.abc import Callable
 from typing import Any, cast

@@ -11,9 +11,11 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-# Eight vectors of sums, which leaves AVX2 eight registers to work with.
-ROWS, COLUMNS = 4, 16
-_LANES = 8
+from ghirbal.models.neural.fast.processor import has
+
+# The sums take half of the registers: eight of AVX2's, or sixteen of AVX-512's, which are twice as wide.
+ROWS, _LANES = (8, 16) if has("avx512bw") else (4, 8)
+COLUMNS = 2 * _LANES
 
 _INDEX, _INT = ir.IntType(64), ir.IntType(32)
 _SUMS, _FLOATS = ir.VectorType(_INT, _LANES), ir.VectorType(ir.FloatType(), _LANES)
@@ -66,7 +68,7 @@ class _Tile:
         code.store(code.fadd(code.fmul(code.sitofp(total, _FLOATS), scale), bias), target, align=4)
 
     def _pair_sums(self, left: Any, right: Any) -> Any:
-        """Sixteen products added two by two: one vpmaddwd."""
+        """Products added two by two: one vpmaddwd or, with VNNI, one vpdpwssd that also adds them to the sum."""
         products = self.code.mul(self.code.sext(left, _PRODUCTS), self.code.sext(right, _PRODUCTS))
         even, odd = (_SUMS(list(range(start, 2 * _LANES, 2))) for start in (0, 1))
         return self.code.add(*(self.code.shuffle_vector(products, products, lanes) for lanes in (even, odd)))
