@@ -24,6 +24,7 @@ STEPS = {
     "plain-letters": "ghirbal.text.morphology.plain:Plain",
     "digits": "ghirbal.text.morphology.plain:Digits",
     "stop-words": "ghirbal.text.morphology.stop_words:StopWords",
+    "skeleton": "ghirbal.text.skeleton:Skeleton",
     "stem": "ghirbal.text.morphology.stemmer:Stem",
 }
 

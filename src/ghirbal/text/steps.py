@@ -31,7 +31,7 @@ def unchanged(text: str) -> Aligned:
     return Aligned(text, np.stack([starts, starts + 1], axis=1))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Step(ABC):
     """One change to text. A subclass is a frozen dataclass of its settings, listed by name in `profile.STEPS`."""
 
@@ -58,7 +58,7 @@ class Step(ABC):
         return cls(**settings)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class KernelStep(Step):
     """A step whose one kernel serves both paths, so that they cannot disagree."""
 

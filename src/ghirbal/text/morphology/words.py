@@ -49,7 +49,7 @@ def protected_forms(terms: Iterable[str]) -> frozenset[str]:
     return frozenset(word.removeprefix("ال") if len(word) > 4 and word != "اللهم" else word for word in words)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class WordStep(Step):
     pattern: ClassVar[regex.Pattern[str]] = regex.compile(
         rf"(?:{_LETTERS}{{1,3}}\+ ){{0,5}}{_LETTERS}[{_LETTERS}\p{{M}}]{{0,60}}(?: \+{_LETTERS}{{1,4}}){{0,6}}",
