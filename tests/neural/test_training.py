@@ -127,7 +127,7 @@ def test_ebert_learns_and_its_conversion_agrees(trainer, posts, tmp_path, cli):
     assert [layer.in_features for layer in model.network_.reference.module.head] == [72, 16, 16, 8]
     assert model.predict_proba(posts[0]) == pytest.approx(model.exact().predict_proba(posts[0]), abs=0.05)
     assert len(model.attention_weights("يوم حمار")[1]) == len(model.gradient_weights("يوم حمار", 1)[1]) == 2
-    assert cli("export", tmp_path / "model", tmp_path / "plain").code == 2
+    assert cli("export", tmp_path / "model", "-o", tmp_path / "plain").code == 2
 
 
 @pytest.mark.parametrize("setting", [{"epochs": 0}, {"batch_size": "many"}, {"learning_rate": 5}, {"max_tokens": 2}])
@@ -138,6 +138,6 @@ def test_a_bad_setting_is_named(trainer, posts, setting):
 
 def test_export_refuses_other_models_and_full_folders(tiny, undefended, tmp_path, cli):
     undefended.save(tmp_path / "linear")
-    assert "Only a transformer" in cli("export", tmp_path / "linear", tmp_path / "plain").err
-    assert cli("export", tiny(), tmp_path / "linear").code == 2
+    assert "Only a transformer" in cli("export", tmp_path / "linear", "-o", tmp_path / "plain").err
+    assert cli("export", tiny(), "-o", tmp_path / "linear").code == 2
     assert ghirbal.load(tmp_path / "linear").kind == "linear"

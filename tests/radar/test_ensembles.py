@@ -87,8 +87,8 @@ def test_ablation_trains_each_member_once_and_resumes(posts, small, encoder, tmp
     with caplog.at_level("INFO", "ghirbal"), pytest.MonkeyPatch.context() as patch:
         patch.setattr(ghirbal.progress.log, "handlers", [caplog.handler])
         patch.setattr(ghirbal.progress.log, "propagate", False)
-        first = ghirbal.ablate(posts, only=only, folder=tmp_path, **settings)
-        again = ghirbal.ablate(posts, only=only, folder=tmp_path, **settings)
+        first = ghirbal.ablate(posts, only=only, output=tmp_path, **settings)
+        again = ghirbal.ablate(posts, only=only, output=tmp_path, **settings)
     assert [variant.name for variant in first.variants] == ["full", *only]
     assert again == first
     assert (caplog.text.count("the transformer member"), caplog.text.count("the cnn-bilstm member")) == (1, 2)

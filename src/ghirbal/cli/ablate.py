@@ -40,7 +40,7 @@ def ablate(
     if output:
         check_report_folder(output, "ablation")
     settings = train.model_settings(extra, encoder=encoder, vectors=vectors, harmful=harmful, seed=seed)
-    settings |= {"test": test and read(test, text, label), "only": only or (), "drop": drop or (), "folder": output}
+    settings |= {"test": test and read(test, text, label), "only": only or (), "drop": drop or (), "output": output}
     result = studies.ablate(read(data, text, label), model, **settings)
     if output:
         log.info(f"Wrote {report.write_ablation_report(result, output)}")

@@ -56,14 +56,14 @@ def describe(
     """Arabic text classifiers that still work when people disguise what they write."""
 
 
-def spread_harmful(arguments: list[str]) -> list[str]:
-    """Let `--harmful A B` mean `--harmful A --harmful B`."""
+def expanded(arguments: list[str]) -> list[str]:
+    """Let `--harmful A B` mean `--harmful A --harmful B`, and give a bare `--ray` its address."""
     spread: list[str] = []
     for argument in arguments:
         if spread[-2:-1] == ["--harmful"] and not argument.startswith("-"):
             spread.append("--harmful")
         spread.append(argument)
-    return spread
+    return with_ray_address(spread)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -74,7 +74,7 @@ def main(arguments: list[str] | None = None) -> None:
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
-        app(with_ray_address(spread_harmful(sys.argv[1:] if arguments is None else arguments)), prog_name="ghirbal")
+        app(expanded(sys.argv[1:] if arguments is None else arguments), prog_name="ghirbal")
     except (InputError, OSError) as error:
         print("Error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
         sys.exit(2)

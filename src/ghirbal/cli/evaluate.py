@@ -45,7 +45,7 @@ def evaluate(
 
     if output:
         report.check_report_folder(output, "evaluation")
-    classifier = load(model).exact() if exact else load(model)
+    classifier = load(model, exact)
     result = evaluation.evaluate(
         classifier,
         read(data, text, label),

@@ -54,7 +54,7 @@ def explain(
     from ghirbal.explainers import Explainer
 
     _check(post, file, output, label)
-    explainer = Explainer(ghirbal.load(model).exact() if exact else model, method, samples, seed)
+    explainer = Explainer(ghirbal.load(model, exact), method, samples, seed)
     if file is not None:
         _print_drivers(_explain_file(explainer, file, text, output, top, restored), top, as_json)
     elif post is not None:

@@ -1,11 +1,6 @@
 """`ghirbal export`"""
 
-from pathlib import Path
-from typing import Annotated
-
-from typer import Argument, Option
-
-from ghirbal.cli.options import Json, ModelArgument, print_json, printable
+from ghirbal.cli.options import Json, ModelArgument, OutputFolder, print_json, printable
 from ghirbal.errors import InputError
 
 _LEFT_BEHIND = (
@@ -14,22 +9,15 @@ _LEFT_BEHIND = (
 )
 
 
-def export(
-    model: ModelArgument,
-    folder: Annotated[Path | None, Argument(metavar="[DIR]", help="The folder to write.")] = None,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="DIR", help="The same, as an option.")] = None,
-    as_json: Json = False,
-) -> None:
+def export(model: ModelArgument, output: OutputFolder, as_json: Json = False) -> None:
     """Write a transformer as a plain Hugging Face folder, without the defence and the thresholds."""
     import ghirbal
 
-    if (folder is None) == (output is None):
-        raise InputError("Name one folder to write: ghirbal export MODEL -o DIR")
-    classifier, target = ghirbal.load(model), folder or output
+    classifier = ghirbal.load(model)
     if not hasattr(classifier, "export"):
         raise InputError(f"Only a transformer can be exported, and {model} is a {classifier.kind} model.")
-    classifier.export(target)
+    classifier.export(output)
     if as_json:
-        print_json({"folder": str(target), "note": _LEFT_BEHIND})
+        print_json({"folder": str(output), "note": _LEFT_BEHIND})
     else:
-        print(printable(f"Wrote a Hugging Face classifier in {target}"), _LEFT_BEHIND, sep="\n")
+        print(printable(f"Wrote a Hugging Face classifier in {output}"), _LEFT_BEHIND, sep="\n")

@@ -36,8 +36,15 @@ def create(name: str, **settings: Any) -> Model:
     return model.set_params(**{setting: value for setting, value in settings.items() if value is not None})
 
 
-def load(source: Any) -> Model:
-    """Open a Ghirbal folder, a Hugging Face classifier, a `module:object` name or any object with `predict_proba`."""
+def load(source: Any, exact: bool = False) -> Model:
+    """Open a Ghirbal folder, a Hugging Face classifier, a `module:object` name or any object with `predict_proba`.
+
+    With `exact`, a transformer runs in float32.
+    """
+    return _open(source).exact() if exact else _open(source)
+
+
+def _open(source: Any) -> Model:
     if isinstance(source, Model):
         return source
     if not isinstance(source, str | os.PathLike):

@@ -54,13 +54,13 @@ def ablate(
     test: Source | None = None,
     only: Sequence[str] = (),
     drop: Sequence[str] = (),
-    folder: StrPath | None = None,
+    output: StrPath | None = None,
     seed: int = 0,
     **settings: Any,
 ) -> Ablation:
     """Train the model without each of its parts in turn, and test on `test` or on a fifth of the data.
 
-    `only` names the variants to run. With a `folder`, the work resumes.
+    `only` names the variants to run. With an `output` folder, the work resumes.
     """
     choose("model to ablate", model, dict.fromkeys(MODELS))
     if settings.pop("defended", False):
@@ -69,7 +69,7 @@ def ablate(
     names = dict.fromkeys([FULL, *(only or variants)])
     wanted = {name: choose("variant", name, variants) for name in names}
     train, held = split(data, seed=seed) if test is None else (read(data), read(test))
-    bench = Bench(drop_posts(train, drop), held, Store(folder))
+    bench = Bench(drop_posts(train, drop), held, Store(output))
     targets, chosen = bench.targets, dict[str, Targets]()
     for name, recipe in wanted.items():
         log.info(f"Variant {len(chosen) + 1} of {len(wanted)}: {name}")
