@@ -1,0 +1,113 @@
+"""The manual's commands parse, its examples run, its links resolve and its reference is current."""
+
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from typer.main import get_command
+
+import ghirbal
+from ghirbal.cli.app import app, expanded
+from ghirbal.data import public_sets
+
+ROOT = Path(__file__).parents[1]
+PAGES = sorted(str(page.relative_to(ROOT)) for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+# The other pages' examples download encoders, start servers or train for minutes. Their commands are only parsed.
+RUN = ["advchar", "audit", "data", "defence", "evaluation", "explanations", "models", "vectors"]
+# Examples that need what only the reader has.
+NOT_RUN = ("owner/classifier", "my_module:", "--sample -o", "--ray")
+
+
+def blocks(page):
+    return re.findall(r"^```(sh|python)\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def command_lines(code):
+    lines = code.replace("\\\n", " ").splitlines()
+    return [line for line in lines if line.startswith("ghirbal ")]
+
+
+def words(line):
+    return shlex.split(re.split(r" [|>&] ?| &$", line)[0], comments=True)[1:]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_commands_parse(page):
+    for line in (line for language, code in blocks(page) if language == "sh" for line in command_lines(code)):
+        command, arguments = get_command(app), expanded(words(line))
+        while hasattr(command, "commands"):
+            command = command.commands[arguments.pop(0)]
+        command.make_context(line, arguments)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_resolve(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", (ROOT / page).read_text("utf-8")):
+        target = (ROOT / page).parent / path if path else ROOT / page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_reference_is_current():
+    written = runpy.run_path(ROOT / "scripts/write_reference.py")["reference"]()
+    assert (ROOT / "docs/reference.md").read_text("utf-8") == written, "run scripts/write_reference.py"
+
+
+@pytest.fixture
+def desk(sample_parts, defended, undefended, tmp_path, monkeypatch):
+    """The files and variables that the examples take for granted."""
+    monkeypatch.chdir(tmp_path)
+    train, test = (pd.DataFrame({"text": part.texts, "label": part.labels}) for part in sample_parts)
+    train, test = (
+        train.sample(120, random_state=0).assign(dialect="gulf"),
+        test.sample(12, random_state=0).assign(dialect="gulf"),
+    )
+    for name in ("train.csv", "labelled.csv", "more.csv"):
+        train.to_csv(name, index=False)
+    train[:40].to_csv("posts.csv", index=False)
+    for name in ("test.csv", "new.csv"):
+        test.to_csv(name, index=False)
+    for name in ("posts.xlsx", "new.xlsx"):
+        test.to_excel(name, index=False)
+    asked = "خريج قهوة شاي مصر القاهرة العراق مطعم 🌸"
+    pd.Series([f"{text} {asked}" for text in sample_parts[0].texts]).to_csv("posts.txt.gz", index=False, header=False)
+    for name in ("MODEL", "out/model"):
+        defended.save(name)
+    undefended.save("OTHER")
+    data = ghirbal.read("test.csv")
+    texts, labels = list(train.text), list(train.label)
+    return {"ghirbal": ghirbal, "model": defended, "data": data, "texts": texts, "labels": labels, "posts": data.texts}
+
+
+def run_page(page, cli, variables):
+    for language, code in blocks(page):
+        if language == "python":
+            exec(compile(code, page, "exec", dont_inherit=True), variables)
+        for line in command_lines(code) if language == "sh" else ():
+            if not any(sign in line for sign in NOT_RUN):
+                done = cli(*words(line))
+                assert done.code in ((0, 1) if "--fail-under" in line else (0,)), f"{line}\n{done.err}"
+
+
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in RUN)])
+def test_examples_run(page, cli, desk):
+    run_page(page, cli, desk)
+
+
+def test_the_tutorial_runs_on_the_public_data(shared, cli, desk, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    for name, published in {"mpold": "MPOLD.xlsx", "lhsab": "L-HSAB"}.items():
+        public_sets()[name].file.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(shared / "data/as-published" / published, public_sets()[name].file)
+    mpold = ghirbal.read("mpold")
+    for name, rows in {"train.csv": range(200), "test.csv": range(200, 230)}.items():
+        part = mpold.take(list(rows))
+        pd.DataFrame({"text": part.texts, "label": part.labels}).to_csv(name, index=False)
+    run_page("docs/tutorial.md", lambda *line: cli(*line, *["--limit", 20] * (line[0] == "run")), desk)
+    assert desk["model"].predict(desk["posts"]).tolist() == ["Non-Offensive", "Offensive", "Offensive"]
