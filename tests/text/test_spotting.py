@@ -36,6 +36,22 @@ def test_a_disguise_is_named(written, meant, kinds):
     assert disguises_in(written, meant) == kinds
 
 
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("يا حمـــار، really!", "يا حمار، really!"),
+        ("إنه كبيييير John", "إنه كبير John"),
+        ("يا حم\u200bار 👨\u200d👩\u200d👧", "يا حمار 👨\u200d👩\u200d👧"),
+        ("يا کلب", "يا كلب"),
+        ("ﺇﻧﻪ ﻓﻲ المدرســة", "إنه في المدرسة"),
+        ("بِسْمِ اللهﷺ هههههه جمييييل", "بِسْمِ اللهﷺ هههههه جميل"),
+    ],
+)
+def test_ornaments_leave_the_restored_text_and_the_rest_stays(written, shown):
+    assert restore(written) == shown
+    assert disguises_in(written, shown) == disguises_in(written, written)
+
+
 @given(st.text("حمارغبي اٮ7a.ـ😀\u200b\ud800\0", max_size=20))
 def test_every_name_is_a_kind_of_attack(text):
     assert set(disguises_in(text, restore(text))) <= set(KINDS)

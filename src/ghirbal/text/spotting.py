@@ -28,6 +28,8 @@ _SEEN = {
     "tatweel": f"{script.TATWEEL}(?<=[{_ARABIC}].){script.TATWEEL}*+[{_ARABIC}]",
 }
 _SEARCHES = {kind: re.compile(pattern).search for kind, pattern in _SEEN.items()}
+# Those that a restored text goes without. Vowel marks are also honest spelling, and dots need the decoder.
+_ORNAMENTS = ("elongation", "invisible", "lookalikes", "presentation", "tatweel")
 _has_arabic, _has_latin = re.compile(f"[{_ARABIC}{_DOTLESS}]").search, re.compile("[A-Za-z]").search
 
 # What a letter may have been replaced with. Where two kinds fit, the first is named.
@@ -42,6 +44,10 @@ _REPLACEMENTS = (
     ("misspelling", script.ENDING_MISSPELLINGS),
     ("keyboard", script.NEIGHBOURING_KEYS),
 )
+
+
+def has_ornament(text: str) -> bool:
+    return any(_SEARCHES[kind](text) for kind in _ORNAMENTS)
 
 
 def disguises_in(text: str, restored: str) -> list[str]:

@@ -1,19 +1,26 @@
 """The restored text as a person should see it: the original, with only its disguised words replaced."""
 
+import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import overload
 
 import numpy as np
+import regex
 
+from ghirbal.text import script
 from ghirbal.text.normalizer import Normalize
 from ghirbal.text.packed import as_texts, chunks, pack
 from ghirbal.text.profile import Profile
 from ghirbal.text.restoration.prices import EVERYTHING
 from ghirbal.text.restoration.respell import Respell
 from ghirbal.text.restoration.step import Restore
+from ghirbal.text.spotting import has_ornament
 
 _NORMALIZE = Normalize(emoji_joiners=False)
+# Left out: the blessings, which are whole phrases.
+_LETTER = r"[[\p{Script=Arabic}&&\p{L}]--[\ufdf0-\ufdff]]"
+_ARABIC_WORD = regex.compile(rf"{_LETTER}(?:[\p{{Mn}}{script.TATWEEL}{script.INVISIBLE}]*+{_LETTER})*+", regex.V1)
 
 
 @cache
@@ -22,8 +29,8 @@ def _shipped() -> tuple[Restore, Respell]:
 
 
 @lru_cache(maxsize=2)
-def _widened(step: Restore, identity: int) -> Restore:
-    """Kept between calls, since a new step builds its tables again. Steps with different words compare equal."""
+def _widened(step: Restore) -> Restore:
+    """Kept between calls, since a new step builds its tables again."""
     return step.within(EVERYTHING)
 
 
@@ -35,8 +42,7 @@ def restore(text: str | Iterable[str], profile: Profile | None = None) -> str | 
     """A guess at what one text, or each of a list, says undisguised. Give a model's `profile_` for its own reading."""
     if isinstance(text, str):
         return restore([text], profile)[0]
-    own = (profile and profile.find(Restore)) or _shipped()[0]
-    step = _widened(own, id(own))
+    step = _widened((profile and profile.find(Restore)) or _shipped()[0])
     return [restored for chunk in chunks(as_texts(text)) for restored in _restore_chunk(list(chunk), step)]
 
 
@@ -48,7 +54,19 @@ def _restore_chunk(texts: list[str], step: Restore) -> list[str]:
     within = places[:, :2] - normalised.offsets[posts, np.newaxis]
     for post, (start, end), word in zip(posts.tolist(), within.tolist(), words.texts(), strict=True):
         changes.setdefault(post, []).append((start, end, _shipped()[1].respell(word)))
-    return [_replace(text, changes[post]) if post in changes else text for post, text in enumerate(texts)]
+    replaced = (_replace(text, changes[post]) if post in changes else text for post, text in enumerate(texts))
+    return [_ARABIC_WORD.sub(_plain, text) if has_ornament(text) else text for text in replaced]
+
+
+def _plain(word: regex.Match[str]) -> str:
+    """The decoder never sees what normalising undoes, such as tatweel, so it reports no change for that."""
+    if not has_ornament(word[0]):
+        return word[0]
+    written = unicodedata.normalize("NFKC", word[0])
+    plain, spans = _NORMALIZE.align(written)
+    pairs = zip((written[start] for start in spans[:, 0]), plain, strict=True)
+    # The writer's own hamza, ة and ى are kept.
+    return "".join(letter if "ء" <= letter <= "ي" else folded for letter, folded in pairs)
 
 
 def _replace(text: str, changes: list[tuple[int, int, str]]) -> str:
