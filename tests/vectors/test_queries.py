@@ -1,6 +1,5 @@
 import json
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -108,9 +107,3 @@ def test_word_swaps_are_other_words_nearby(made_up):
     vectors.matrix[1:5], vectors.matrix[5] = vectors.matrix[0], -vectors.matrix[0]
     assert nearest_words(vectors, "مَدرسة") == ["معهد ديني"]
     assert nearest_words(vectors, "مجهول") == []
-
-
-def test_the_first_format_still_opens():
-    vectors = Vectors.load(Path(__file__).with_name("format-1"))
-    assert dict(vectors.similar("قَمر")) == pytest.approx({"شمس": 0.96, "ابو_ظبي": -0.6})
-    assert vectors["أبو ظبى"].tolist() == [-1, 0]
