@@ -17,7 +17,7 @@ INTRODUCTION = """\
 # Reference
 
 Written by `python scripts/write_reference.py`. Results go to standard output, and progress to standard error. A command
-exits with 0 for success, 1 for a failed threshold and 2 for bad input; in Python, bad input raises `ghirbal.InputError`.
+exits with 0 for success, 1 for a failed threshold and 2 for bad input. In Python, bad input raises `InputError`.
 """
 
 

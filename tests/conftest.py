@@ -1,3 +1,4 @@
+import logging
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -29,7 +30,9 @@ def cli(capsys):
         out, err = capsys.readouterr()
         return SimpleNamespace(code=stop.value.code, out=out, err=err)
 
-    return run
+    yield run
+    # The command's handler writes to this test's captured stream.
+    logging.getLogger("ghirbal").handlers.clear()
 
 
 @pytest.fixture(scope="session")

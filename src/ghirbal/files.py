@@ -132,6 +132,9 @@ class FolderFormat:
             yield draft
             manifest = {"format": self.version, **details, "files": _checksums(draft)}
             (draft / self.manifest).write_text(to_json(manifest), encoding="utf-8")
+            # safetensors writes files that only their owner can read, which a service under another user could not.
+            for name in manifest["files"]:
+                shutil.copymode(draft / self.manifest, draft / name)
 
     def open(self, folder: StrPath) -> dict[str, Any]:
         """The manifest of a folder that is whole and not from a newer Ghirbal."""

@@ -20,6 +20,11 @@ def test_saving_again_replaces_the_model_and_leaves_nothing_else(saved, defended
     assert [path.name for path in saved.parent.iterdir()] == ["model"]
 
 
+def test_every_saved_file_has_the_permissions_of_an_ordinary_one(saved, tmp_path):
+    (tmp_path / "ordinary").touch()
+    assert {path.stat().st_mode for path in saved.iterdir()} == {(tmp_path / "ordinary").stat().st_mode}
+
+
 @pytest.mark.parametrize("folder", ["model", "other"])
 def test_a_users_file_is_never_overwritten(saved, undefended, folder):
     notes = saved.parent / folder / "notes.txt"
