@@ -61,7 +61,7 @@ class _Work:
         added = self.compute(batch.texts)
         if not self.layout.is_streamed:
             return to_json(added, indent=None).encode(errors="surrogatepass")
-        kept = () if self.layout.format == LINES else columns_of(batch.rows, 0)
+        kept = () if self.layout.format == LINES else columns_of(batch.rows, len(batch.rows[0]))
         return self.layout.block([*kept, *added], batch.is_first)
 
 

@@ -4,8 +4,9 @@ import gzip
 import json
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from ghirbal.data.cells import Row, cell_text, escape_formula, is_number
@@ -54,12 +55,13 @@ class Layout:
 
     def _delimited(self, columns: Columns, is_first: bool) -> list[str]:
         delimiter = "," if self.format == ".csv" else "\t"
-        rows = list(zip(*map(_delimited_column, columns, self.is_text), strict=True))
-        lines = list(map(delimiter.join, rows))
+        written = list(map(_delimited_column, columns, self.is_text))
+        lines = list(map(delimiter.join, zip(*written, strict=True)))
         for number, line in enumerate(lines) if delimiter == "\t" or len(columns) == 1 else ():
             if not line or (delimiter == "\t" and line.count("\t") >= len(columns)):
                 # With every cell quoted, a row cannot be taken for an empty line, or for whole rows with stray quotes.
-                lines[number] = delimiter.join(cell if cell[:1] == '"' else f'"{cell}"' for cell in rows[number])
+                cells = map(itemgetter(number), written)
+                lines[number] = delimiter.join(cell if cell[:1] == '"' else f'"{cell}"' for cell in cells)
         if is_first:
             lines.insert(0, "\ufeff" * self.marked + delimiter.join(_delimited_cell(name, True) for name in self.names))
         return lines
@@ -71,14 +73,15 @@ class Layout:
 
 
 def columns_of(rows: Sequence[Row], width: int) -> Columns:
-    return list(zip(*rows, strict=True)) or [()] * width
+    # zip(*rows) makes an iterator for each row, which keeps the garbage collector busy.
+    return [list(map(itemgetter(at), rows)) for at in range(width)]
 
 
-def _delimited_column(cells: Sequence[Any], is_text: bool) -> Iterable[str]:
+def _delimited_column(cells: Sequence[Any], is_text: bool) -> Sequence[str]:
     """A column at a time, since most columns need no look at each cell."""
     types = set(map(type, cells))
     if types == {float} and not is_text and math.isfinite(sum(cells)):
-        return map(repr, cells)
+        return list(map(repr, cells))
     texts = cells if types == {str} else list(map(cell_text, cells))
     return texts if _is_plain("".join(texts)) else [_delimited_cell(text, is_text) for text in texts]
 
