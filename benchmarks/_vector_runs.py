@@ -36,7 +36,7 @@ def unpack(files: Iterable[Path], target: Path) -> Path:
 def train_ours(corpus: Path, folder: Path, settings: Settings, *options: str) -> Cost:
     names = ("mode", "dim", "window", "min_count", "epochs", "sample")
     given = [f"--{name.replace('_', '-')}={getattr(settings, name)}" for name in names] + [
-        f"--rate={settings.first_rate}"
+        f"--learning-rate={settings.first_rate}"
     ]
     return _python(
         "from ghirbal.cli.app import main; main()", "vectors", "train", corpus, "-o", folder, *given, *options

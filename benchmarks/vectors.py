@@ -10,7 +10,9 @@ from ghirbal.vectors import Vectors, import_vectors, quality, word_lists
 from ghirbal.vectors.settings import Settings
 
 # Both sides use gensim's default learning rate.
-CASES = tuple(Settings(mode, dim, epochs=1, rate=0.025) for mode in ("sgns", "cbow", "sg") for dim in (100, 300))
+CASES = tuple(
+    Settings(mode, dim, epochs=1, learning_rate=0.025) for mode in ("sgns", "cbow", "sg") for dim in (100, 300)
+)
 
 
 def run(cases: Sequence[Settings] = CASES) -> Iterator[Figure]:

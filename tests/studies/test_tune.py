@@ -45,11 +45,11 @@ def test_the_objective_is_a_cross_validation(posts):
 def test_a_search_resumes_as_if_it_had_not_stopped(posts, tmp_path, trainings):
     whole = ghirbal.tune(posts, trials=9, **QUICK)
     needed = len(trainings)
-    stopped = ghirbal.tune(posts, trials=9, seconds=1e-6, folder=tmp_path, **QUICK)
+    stopped = ghirbal.tune(posts, trials=9, seconds=1e-6, output=tmp_path, **QUICK)
     assert (len(stopped.trials), stopped.out_of_time) == (1, True)
-    assert ghirbal.tune(posts, trials=9, folder=tmp_path, **QUICK) == whole
+    assert ghirbal.tune(posts, trials=9, output=tmp_path, **QUICK) == whole
     assert len(trainings) == 2 * needed
-    ghirbal.tune(posts.take(range(100)), trials=1, folder=tmp_path, **QUICK)
+    ghirbal.tune(posts.take(range(100)), trials=1, output=tmp_path, **QUICK)
     assert len(trainings) > 2 * needed
 
 

@@ -80,7 +80,7 @@ def test_the_nine_variants_read_the_posts_once(cli, corpus, tmp_path, monkeypatc
         (["--sample", "nan"], "--sample must be"),
         (["--threads", 0], "--threads must be"),
         (["--paper", "--mode", "sg"], "Leave out --mode"),
-        (["--mode", "cbow", "--rate", 1, "--window", 50, "--sample", 0], "Lower --rate"),
+        (["--mode", "cbow", "--learning-rate", 1, "--window", 50, "--sample", 0], "Lower --learning-rate"),
         (["missing.txt"], "Cannot read missing.txt"),
     ],
 )

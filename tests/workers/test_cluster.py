@@ -151,7 +151,7 @@ class TestTwoNodes:
         space = {"cost": [-1.0, 0.0001, 1.0], "word_weight": [0.0, 0.5, 20.0]}
         given = {"space": space, "trials": 9, "folds": 3, "defended": False, "sensitivity": False}
         posts = sample_parts[0].take(range(90))
-        there = ghirbal.tune(posts, **given, folder=tmp_path, ray=cluster.address)
+        there = ghirbal.tune(posts, **given, output=tmp_path, ray=cluster.address)
         assert there.to_dict() == ghirbal.tune(posts, **given).to_dict()
         assert {"complete", "failed", "pruned"} == {trial.state for trial in there.trials}
         assert len(list(tmp_path.rglob("*.safetensors"))) >= 3

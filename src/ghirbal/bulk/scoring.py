@@ -34,7 +34,7 @@ def predict_file(
 
     Without `output`, rows go to standard output. With it, a job that was stopped resumes.
     """
-    workers, model = Workers(threads, ray), load(model).exact() if exact else load(model)
+    workers, model = Workers(threads, ray), load(model, exact)
     # Networks use every core themselves, and an outside model may not bear being called from two threads.
     is_linear = model.kind == "linear"
     with open_posts(source, text, BATCH_ROWS if is_linear else _SLOW_BATCH_ROWS) as posts:

@@ -14,7 +14,7 @@ from ghirbal.progress import log
 SpaceFile = Annotated[
     Path | None, Option(metavar="FILE", help='JSON, such as {"cost": {"low": 0.01, "high": 3.0, "log": true}}.')
 ]
-Seconds = Annotated[float | None, Option("--seconds", "--timeout", metavar="N", help="The time budget of this run.")]
+Seconds = Annotated[float | None, Option(metavar="N", help="The time budget of this run.")]
 Penalty = Annotated[float, Option(min=0, metavar="N", help="How much the spread over folds counts against the mean.")]
 
 
@@ -49,7 +49,7 @@ def tune(
         check_report_folder(output, "tuning")
     settings = train.model_settings(extra, encoder=encoder, vectors=vectors, harmful=harmful, seed=seed)
     settings |= {"space": space, "trials": trials, "seconds": seconds, "folds": folds, "penalty": penalty}
-    settings |= {"sensitivity": sensitivity, "drop": drop or (), "folder": output, "ray": ray}
+    settings |= {"sensitivity": sensitivity, "drop": drop or (), "output": output, "ray": ray}
     settings |= train.model_settings(None, defended=False if undefended else None)
     result = studies.tune(read(data, text, label), model, **settings)
     if output:

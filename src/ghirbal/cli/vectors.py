@@ -41,7 +41,7 @@ def train(
     epochs: Annotated[int | None, _number("Passes over the corpus.  [default: 10]")] = None,
     sample: Annotated[float | None, _number("Thin out words above this share; 0 keeps all.  [default: 0.001]")] = None,
     negative: Annotated[int | None, _number("Negatives for sgns or cbow.  [default: 5 for sgns]")] = None,
-    rate: Annotated[float | None, _number("The first learning rate.  [default: 0.05; sg 0.025]")] = None,
+    learning_rate: Annotated[float | None, _number("The first learning rate.  [default: 0.05; sg 0.025]")] = None,
     profile: Annotated[str, Option(metavar="NAME", help="The cleaning; none only splits at spaces.")] = "arab2vec",
     phrases: Annotated[bool, Option("--phrases", help="Join frequent phrases of two and three words.")] = False,
     paper: Annotated[bool, Option("--paper", help="Train Arab2Vec's nine variants, with its settings.")] = False,
@@ -59,8 +59,8 @@ def train(
 
     posts = Posts(corpus, get_profile(profile), text, keep_duplicates, arabic_only)
     sizes = {"dim": dim, "window": window, "min_count": min_count, "epochs": epochs, "negative": negative}
-    options = {**sizes, "mode": mode, "sample": sample, "rate": rate, "phrases": phrases or None, "seed": seed}
-    given = {name: value for name, value in options.items() if value is not None}
+    rest = {"mode": mode, "sample": sample, "learning_rate": learning_rate, "phrases": phrases or None, "seed": seed}
+    given = {name: value for name, value in (sizes | rest).items() if value is not None}
     if paper:
         _print_sets(train_paper_variants(posts, output, threads, ray=ray, **given), json)
     else:

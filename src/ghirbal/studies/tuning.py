@@ -75,14 +75,14 @@ def tune(
     penalty: float = 0.5,
     sensitivity: bool = True,
     drop: Sequence[str] = (),
-    folder: StrPath | None = None,
+    output: StrPath | None = None,
     seed: int = 0,
     ray: str | None = None,
     **fixed: Any,
 ) -> Tuning:
     """Maximise the mean macro-F1 over the folds, less `penalty` times its standard deviation.
 
-    Other keywords fix settings of the model, and take them out of the space. With a `folder`, the work resumes.
+    Other keywords fix settings of the model, and take them out of the space. With an `output` folder, the work resumes.
     With `ray`, that cluster trains each trial's folds side by side.
     """
     start, search = time.monotonic(), import_object("ghirbal.studies.search")
@@ -96,7 +96,7 @@ def tune(
     # Fitted weights would undo the ones that are tried.
     fixed = ({"fit_weights": False} if dimensions.keys() & {"cnn_weight", "weights"} else {}) | fixed
     posts, budget = read(data), seconds or np.inf
-    benches = _benches(posts, folds, drop, folder, seed)
+    benches = _benches(posts, folds, drop, output, seed)
     with search.open_folds(benches, model, {"seed": seed} | fixed, penalty, Workers(1, ray)) as runner:
         done = list(search.search(runner, dimensions, trials, start + _SEARCH_SHARE * budget, seed))
         best = max(done, key=lambda trial: -np.inf if trial.objective is None else trial.objective)

@@ -9,7 +9,7 @@ from ghirbal.registry import choose
 
 DEFAULT_NEGATIVES = {"cbow": 0, "sg": 0, "sgns": 5}
 DEFAULT_RATES = {"cbow": 0.05, "sg": 0.025, "sgns": 0.05}
-PAPER: dict[str, Any] = {"dim": 300, "window": 3, "epochs": 7, "sample": 1e-5, "min_count": 100, "rate": 0.025}
+PAPER: dict[str, Any] = {"dim": 300, "window": 3, "epochs": 7, "sample": 1e-5, "min_count": 100, "learning_rate": 0.025}
 
 _RANGES = {
     "dim": (1, 4096),
@@ -18,7 +18,7 @@ _RANGES = {
     "epochs": (1, 100_000),
     "sample": (0, 1),
     "negative": (0, 100),
-    "rate": (1e-6, 1),
+    "learning_rate": (1e-6, 1),
     "seed": (0, math.inf),
 }
 
@@ -34,7 +34,7 @@ class Settings:
     epochs: int = 10
     sample: float = 1e-3
     negative: int | None = None
-    rate: float | None = None
+    learning_rate: float | None = None
     phrases: bool = False
     seed: int = 0
 
@@ -54,7 +54,7 @@ class Settings:
 
     @property
     def first_rate(self) -> float:
-        return DEFAULT_RATES[self.mode] if self.rate is None else self.rate
+        return DEFAULT_RATES[self.mode] if self.learning_rate is None else self.learning_rate
 
 
 def paper_variants(**changes: Any) -> dict[str, Settings]:

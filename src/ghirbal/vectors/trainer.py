@@ -68,7 +68,9 @@ class Trainer:
                 if self.done < self.steps:
                     self._save(checkpoint)
         if not max(self.vectors.max(), -self.vectors.min()) < 1e4:
-            raise InputError(f"Training diverged at a learning rate of {self._settings.first_rate}. Lower --rate.")
+            raise InputError(
+                f"Training diverged at a learning rate of {self._settings.first_rate}. Lower --learning-rate."
+            )
 
     def _run_until(self, deadline: float, threads: int, advance: Callable[[float], None]) -> None:
         """Every step that was begun is finished before this returns, so `done` says what the weights hold."""

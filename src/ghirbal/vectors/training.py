@@ -29,23 +29,23 @@ from ghirbal.workers import Workers, cores
 
 
 def train_vectors(
-    posts: Posts, folder: StrPath, threads: int | None = None, *, ray: str | None = None, **settings: Any
+    posts: Posts, output: StrPath, threads: int | None = None, *, ray: str | None = None, **settings: Any
 ) -> Vectors:
     """Train and save one model. `settings` are the fields of `Settings`; all cores work unless told otherwise.
 
     With `ray`, that cluster prepares the corpus. Training itself stays on this machine.
     """
-    with _work_folder(folder) as work:
-        _train_all(posts, {Path(folder): Settings(**settings)}, Workers(threads, ray), work)
-    return Vectors.load(folder)
+    with _work_folder(output) as work:
+        _train_all(posts, {Path(output): Settings(**settings)}, Workers(threads, ray), work)
+    return Vectors.load(output)
 
 
 def train_paper_variants(
-    posts: Posts, folder: StrPath, threads: int | None = None, *, ray: str | None = None, **changes: Any
+    posts: Posts, output: StrPath, threads: int | None = None, *, ray: str | None = None, **changes: Any
 ) -> dict[Path, Vectors]:
     """Train Arab2Vec's nine models into subfolders, reading the posts once."""
-    models = {Path(folder, name): settings for name, settings in paper_variants(**changes).items()}
-    with _work_folder(folder) as work:
+    models = {Path(output, name): settings for name, settings in paper_variants(**changes).items()}
+    with _work_folder(output) as work:
         _train_all(posts, models, Workers(threads, ray), work)
     return {target: Vectors.load(target) for target in models}
 
@@ -63,7 +63,7 @@ def _train_all(posts: Posts, models: Mapping[Path, Settings], workers: Workers, 
         trainer = Trainer(corpus, settings)
         log.info(f"Training {len(trainer.words):,} words for {target}.")
         trainer.run(workers.threads or cores(), work / f"checkpoint-{run}")
-        used = replace(settings, negative=settings.negatives, rate=settings.first_rate)
+        used = replace(settings, negative=settings.negatives, learning_rate=settings.first_rate)
         origin = {**asdict(used), **asdict(corpus.tally), "run": run}
         Vectors(Vocabulary(trainer.words, posts.profile, settings.phrases), trainer.vectors, origin).save(target)
         finished.touch()
