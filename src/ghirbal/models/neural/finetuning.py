@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -57,14 +57,16 @@ class FineTuning:
     held: Examples
     watched: tuple[int, ...]
     batch_size: int
+    may_halve: bool = False
 
     def run(self, schedule: Schedule, checkpoints: StrPath | None) -> History:
         used = {token for row in (*self.rows, *self.held) for window in self.posts[row] for token in window}
         # Elsewhere the table may be hashed, or shared between layers.
         plain_table = self.reference.pads or self.reference.config.model_type == "fnet"
         used.add(self.reference.config.pad_token_id)
+        wide = self.reference.pads and self.reference.config.hidden_size >= _LEAST_HALVED_WIDTH
         with _only_rows(self.reference.embeddings, sorted(used)) if plain_table else nullcontext():
-            return train(self, schedule, checkpoints)
+            return train(replace(self, may_halve=wide), schedule, checkpoints)
 
     @property
     def module(self) -> Any:
@@ -90,9 +92,8 @@ class FineTuning:
 
     def _cpu_precision(self) -> AbstractContextManager[Any]:
         """bfloat16 where the processor has instructions for it. The loop chooses a GPU's precision."""
-        suits = self.reference.pads and self.reference.config.hidden_size >= _LEAST_HALVED_WIDTH
         native = self.reference.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-        return torch.autocast("cpu", torch.bfloat16) if suits and native else nullcontext()
+        return torch.autocast("cpu", torch.bfloat16) if self.may_halve and native else nullcontext()
 
     def _window_to_learn(self, post: Sequence[Window], rng: np.random.Generator) -> Window:
         """A long post's label belongs to the window that decides it, not to the harmless words around an insult."""
