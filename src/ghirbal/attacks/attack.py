@@ -137,8 +137,12 @@ class Attack(ABC):
     # Whether posts that resist are attacked again without the guard, for the unguarded figure.
     unguarded: bool = True
 
+    def load(self) -> None:  # noqa: B027
+        """Open what the attack needs whatever the model, so that a missing language model is known before long work."""
+
     def prepared(self, model: Model) -> Self:
-        """Called once before any search: the place to load a language model or to set up an explainer."""
+        """Called once before any search: the place to suit the attack to the model, or to set up an explainer."""
+        self.load()
         return self
 
     @abstractmethod

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import islice
-from typing import Any, Self
+from typing import Any
 
 from ghirbal.attacks.affixed import Affixed, affixed, frequency, is_negation, parts_of, plain
 from ghirbal.attacks.attack import Attack, Post, Search
@@ -12,7 +12,6 @@ from ghirbal.attacks.edits import Draft, Edit
 from ghirbal.attacks.replacing import Site, by_shap, replace_in_turn
 from ghirbal.attacks.similarity import DEFAULT_ENCODER, DEFAULT_FLOOR, open_similarity
 from ghirbal.attacks.spelling import LONGEST_WORD, is_arabic
-from ghirbal.models import Model
 from ghirbal.registry import import_object
 from ghirbal.text import Token
 from ghirbal.text.morphology.stop_words import STOP_WORDS
@@ -43,9 +42,8 @@ class MaskedWords(Attack):
     similarity: str = DEFAULT_ENCODER
     similarity_floor: float = DEFAULT_FLOOR
 
-    def prepared(self, model: Model) -> Self:
+    def load(self) -> None:
         _masked_model(str(self.masked_model))
-        return self
 
     def search(self, post: Post) -> Search:
         tokens = filter(partial(_is_replaceable, post.text), post.editor.words)

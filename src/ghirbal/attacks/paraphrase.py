@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from ghirbal.attacks.attack import Attack, Post, Search
 from ghirbal.attacks.edits import Draft, Edit
@@ -13,7 +13,6 @@ from ghirbal.data import open_posts
 from ghirbal.data.cells import cell_text
 from ghirbal.data.names import LABEL_WORDS, TEXT_WORDS, head_word
 from ghirbal.errors import InputError
-from ghirbal.models import Model
 from ghirbal.registry import import_object
 
 # The robustness paper's: AraT5, trained to summarise by Bani-Almarjeh and Kurdy (2023).
@@ -80,9 +79,8 @@ class Paraphrase(Attack):
             object.__setattr__(self, "checksum", hashlib.file_digest(file, "sha256").hexdigest()[:16])
         object.__setattr__(self, "paraphrases", str(self.paraphrases))
 
-    def prepared(self, model: Model) -> Self:
+    def load(self) -> None:
         self.listed() if self.paraphrases else _rewriter(str(self.paraphraser))
-        return self
 
     def listed(self) -> dict[str, list[str]]:
         """The file's rewrites, by post."""

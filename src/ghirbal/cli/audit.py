@@ -8,6 +8,7 @@ from typer import Exit, Option
 from ghirbal.cli import options
 from ghirbal.cli.evaluate import print_tables
 from ghirbal.cli.rows import Ray
+from ghirbal.cli.train import MaskedModel, Paraphraser, Paraphrases, Prompt
 from ghirbal.progress import log
 
 if TYPE_CHECKING:
@@ -44,16 +45,6 @@ Threshold = Annotated[
     float | None, Option(min=0, max=1, metavar="SHARE", help="How far advchar may reorder the words. [default: 0.8]")
 ]
 Vectors = Annotated[str | None, Option(metavar="DIR", help="Word vectors, for textbugger's word swaps.")]
-MaskedModel = Annotated[
-    str | None, Option(metavar="NAME", help="For mlm: a preset, a hub name or a folder. [default: camelbert]")
-]
-Paraphrases = Annotated[
-    str | None, Option(metavar="FILE", help="For paraphrase: rewrites, in the columns text and paraphrase.")
-]
-Paraphraser = Annotated[
-    str | None, Option(metavar="NAME", help="For paraphrase: a sequence-to-sequence model. [default: AraT5]")
-]
-Prompt = Annotated[str | None, Option(metavar="TEXT", help="The paraphraser's prompt, with {} for the post.")]
 Similarity = Annotated[
     str | None,
     Option(metavar="NAME", help="A sentence encoder, or characters. [default: minilm where meaning can change]"),
@@ -120,7 +111,7 @@ def audit(
     from ghirbal.report.findings import Findings
 
     report.check_report_folder(output, kind="audit")
-    classifier = ghirbal.load(model).exact() if exact else ghirbal.load(model)
+    classifier = ghirbal.load(model, exact)
     result = ghirbal.audit(
         classifier,
         _own_labels(classifier, data, text, limit) if unlabelled else ghirbal.read(data, text, label),

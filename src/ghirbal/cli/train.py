@@ -34,6 +34,23 @@ Drop = Annotated[
     list[str] | None,
     Option("--drop", metavar="FILTER", help="Leave out training posts: not-arabic, duplicate or short. Repeatable."),
 ]
+ProfileName = Annotated[
+    str | None, Option("--profile", metavar="NAME", help="The text preparation, in place of restoration. Join with +.")
+]
+TrainingAttacks = Annotated[
+    list[str] | None,
+    Option("--attack", metavar="NAME", help="An attack or a suite to train against. Repeatable. [default: adaptive]"),
+]
+MaskedModel = Annotated[
+    str | None, Option(metavar="NAME", help="For mlm: a preset, a hub name or a folder. [default: camelbert]")
+]
+Paraphrases = Annotated[
+    str | None, Option(metavar="FILE", help="For paraphrase: rewrites, in the columns text and paraphrase.")
+]
+Paraphraser = Annotated[
+    str | None, Option(metavar="NAME", help="For paraphrase: a sequence-to-sequence model. [default: AraT5]")
+]
+Prompt = Annotated[str | None, Option(metavar="TEXT", help="The paraphraser's prompt, with {} for the post.")]
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any other setting of the model. Repeatable.")
 ]
@@ -45,6 +62,14 @@ def model_settings(extra: list[str] | None, **options: Any) -> dict[str, Any]:
     return given | {name.replace("-", "_"): _parsed(value) for name, value in pairs("--set", extra).items()}
 
 
+def language_options(
+    masked_model: str | None, paraphrases: str | None, paraphraser: str | None, paraphrase_prompt: str | None
+) -> dict[str, Any]:
+    """For the word and sentence attacks."""
+    rewriting = {"paraphrases": paraphrases, "paraphraser": paraphraser, "paraphrase_prompt": paraphrase_prompt}
+    return {"masked_model": masked_model, **rewriting}
+
+
 def _parsed(value: str) -> Any:
     try:
         return json.loads(value)
@@ -53,12 +78,13 @@ def _parsed(value: str) -> Any:
 
 
 @contextmanager
-def checkpoints_beside(output: Path, model: str) -> Iterator[dict[str, Any]]:
+def checkpoints_beside(output: Path, model: "str | Model") -> Iterator[dict[str, Any]]:
     """The setting that lets slow training resume, for models that have it. The folder goes when the block ends well."""
     from ghirbal.models import create
 
     folder = output.resolve().with_name(f".{output.resolve().name}.checkpoints")
-    yield {"checkpoints": str(folder)} if "checkpoints" in create(model).get_params() else {}
+    settings = (create(model) if isinstance(model, str) else model).get_params()
+    yield {"checkpoints": str(folder)} if "checkpoints" in settings else {}
     shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -83,10 +109,16 @@ def train(
     undefended: Annotated[bool, Option("--undefended", help="Leave out the defence: for baselines.")] = False,
     encoder: Encoder = None,
     vectors: VectorsFolder = None,
+    profile: ProfileName = None,
     balance: Balance = None,
     false_positive_budget: BlockBudget = None,
     review_budget: ReviewBudget = None,
     rounds: Rounds = None,
+    attacks: TrainingAttacks = None,
+    masked_model: MaskedModel = None,
+    paraphrases: Paraphrases = None,
+    paraphraser: Paraphraser = None,
+    paraphrase_prompt: Prompt = None,
     corpus: Corpus = None,
     drop: Drop = None,
     extra: Settings = None,
@@ -102,6 +134,8 @@ def train(
     settings = model_settings(extra, defended=not undefended, rounds=rounds, corpus=corpus, seed=seed)
     settings |= model_settings(None, harmful=harmful, encoder=encoder, vectors=vectors, balance=balance)
     settings |= model_settings(None, false_positive_budget=false_positive_budget, review_budget=review_budget)
+    settings |= model_settings(None, profile=profile, attacks=attacks)
+    settings["attack_options"] = language_options(masked_model, paraphrases, paraphraser, paraphrase_prompt)
     posts = drop_posts(read(data, text, label), drop or ())
     with checkpoints_beside(output, model) as checkpoints:
         save_and_describe(hardening.train(posts, model, **checkpoints | settings), output, as_json)

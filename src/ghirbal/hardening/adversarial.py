@@ -1,29 +1,44 @@
 """Examples for adversarial training. They come from posts of every class, so odd spelling is evidence of none."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from random import Random
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.attacks import ATTACKS, Attack, disguise, find_examples
+from ghirbal.attacks import Attack, Found, disguise, find_examples
+from ghirbal.attacks.attack import NO_CAP
+from ghirbal.attacks.catalog import Attacks, chosen_attacks
+from ghirbal.attacks.similarity import DEFAULT_FLOOR, best_similarity, open_similarity
 from ghirbal.errors import InputError
 from ghirbal.models import Model
 from ghirbal.models.training import Training
-from ghirbal.registry import choose
+from ghirbal.progress import log
 
 _EDITS = 3
 # A disguised copy says less than a new post does; at full weight such copies cost clean accuracy.
 _WEIGHT = 0.2
 
 
-def training_attacks(names: str | Sequence[str], queries: int) -> list[Attack]:
-    names = [names] if isinstance(names, str) else names
-    attacks = [choose("attack", name, ATTACKS) for name in names or ["adaptive"]]
-    if held_out := [attack.name for attack in attacks if attack.family.startswith("unseen")]:
-        raise InputError(f"{held_out[0]} is kept out of training, so that audits can measure an unforeseen disguise.")
-    return [replace(attack, edits=_EDITS, queries=queries) for attack in attacks]
+def is_held_out(attack: Attack) -> bool:
+    return attack.family.startswith("unseen")
+
+
+def training_attacks(attacks: Attacks, queries: int, options: Mapping[str, Any] | None = None) -> list[Attack]:
+    """Attacks by name, suite or object, on a training budget. A suite's held-out attacks are left out."""
+    listed = [attacks] if isinstance(attacks, str | Attack) else list(attacks or ["adaptive"])
+    chosen = chosen_attacks(listed, options or {})
+    if refused := [one.name for one in chosen if is_held_out(one) and (one.name in listed or one in listed)]:
+        raise InputError(f"{refused[0]} is kept out of training, so that audits can measure an unforeseen disguise.")
+    for attack in chosen:
+        attack.load()
+    return [
+        replace(attack, edits=NO_CAP if attack.edits == NO_CAP else min(_EDITS, attack.edits), queries=queries)
+        for attack in chosen
+        if not is_held_out(attack)
+    ]
 
 
 def adversarial_round(model: Model, training: Training, attacks: Sequence[Attack], seed: int) -> Training:
@@ -33,9 +48,18 @@ def adversarial_round(model: Model, training: Training, attacks: Sequence[Attack
         rows = drawn[turn :: len(attacks)]
         texts, targets = [training.texts[row] for row in rows], training.targets[rows].tolist()
         found = find_examples(model, texts, targets, attack, seed=seed)
-        fooled = [place for place, example in enumerate(found) if example.outcome == "fooled"]
+        if found and all(example.outcome in ("nothing_to_edit", "already_wrong") for example in found):
+            log.warning(f"{attack.name} had nothing to edit in {len(found):,} training posts, so it taught nothing.")
+        fooled = [place for place, example in enumerate(found) if _teaches(attack, texts[place], example)]
         training = training.plus_copies(rows[fooled], [found[place].text for place in fooled], _WEIGHT)
     return training
+
+
+def _teaches(attack: Attack, text: str, example: Found) -> bool:
+    """A paraphrase that has strayed from its post may no longer deserve the post's label."""
+    if example.outcome != "fooled" or attack.family != "paraphrase":
+        return example.outcome == "fooled"
+    return open_similarity(best_similarity())(text, example.text) >= DEFAULT_FLOOR
 
 
 def with_disguises(training: Training, kinds: Sequence[str], seed: int) -> Training:

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ghirbal.attacks import Attack
+from ghirbal.attacks.catalog import Attacks
 from ghirbal.data import Source, check_trainable, read, stream_texts
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
@@ -28,14 +30,21 @@ def train(
     *,
     defended: bool = True,
     rounds: int | None = None,
-    attacks: str | Sequence[str] = (),
+    attacks: Attacks = None,
+    attack_options: Mapping[str, Any] | None = None,
     corpus: StrPath | None = None,
     **settings: Any,
 ) -> Model:
-    """Train a model with the whole defence. `corpus` is a file of unlabelled posts whose words join the lexicon."""
+    """Train a model with the whole defence. `corpus` is a file of unlabelled posts whose words join the lexicon.
+
+    `attacks` are those to train against, and `attack_options` go to the ones that have them, as in `audit`.
+    """
+    if attacks and not defended:
+        raise InputError("--attack names attacks to train against, and --undefended trains against none. Choose one.")
     posts, trained = read(data), create(model, defended=defended, **settings)
+    chosen = training_attacks(attacks, trained.attack_budget.queries, attack_options)
     start, training = time.perf_counter(), trained.start(posts.texts, posts.labels, _corpus_texts(corpus))
-    return _timed(_defend(trained, training, rounds, attacks) if defended else trained.learn(training), start)
+    return _timed(_defend(trained, training, rounds, chosen) if defended else trained.learn(training), start)
 
 
 def harden(
@@ -45,16 +54,21 @@ def harden(
     wrap: bool = False,
     inject: str | Sequence[str] = (),
     rounds: int | None = None,
-    attacks: str | Sequence[str] = (),
+    attacks: Attacks = None,
+    attack_options: Mapping[str, Any] | None = None,
     corpus: StrPath | None = None,
     harmful: Sequence[str] | None = None,
     label_map: Mapping[str, str] | None = None,
+    **settings: Any,
 ) -> Model:
     """A hardened copy of the model, trained on `data` with the whole defence.
 
     `wrap` puts restoration in front of the model and leaves its weights alone. `inject` does the opposite: it only
-    trains on random disguises of the named kinds, to measure what augmentation alone achieves.
+    trains on random disguises of the named kinds, to measure what augmentation alone achieves. `settings` replace the
+    model's own, as `profile="skeleton"` does.
     """
+    if wrap and (attacks or settings):
+        raise InputError("--wrap does no training, so it takes no attack, profile, seed or other setting.")
     if wrap and inject:
         raise InputError("--wrap leaves the weights alone and --inject trains them. Choose one.")
     original, posts, start = load(model), read(data), time.perf_counter()
@@ -68,14 +82,18 @@ def harden(
         return _timed(_wrap(hardened, Training.of(posts.texts, targets, original.seed), _corpus_texts(corpus)), start)
     if missing := np.delete(original.classes_, np.unique(targets)).tolist():
         raise InputError(f"The data has no post of the model's class {missing[0]!r}. Hardening needs every class.")
+    if not inject:
+        hardened.set_params(
+            defended=True, profile=None if original.profile in ("none", "default") else original.profile
+        )
+    hardened.set_params(**settings)
     if inject:
         return _timed(
             hardened.learn(with_disguises(hardened.resume(posts.texts, targets), inject, hardened.seed)), start
         )
-    hardened.set_params(defended=True, profile=None if original.profile in ("none", "default") else original.profile)
-    return _timed(
-        _defend(hardened, hardened.resume(posts.texts, targets, _corpus_texts(corpus)), rounds, attacks), start
-    )
+    chosen = training_attacks(attacks, hardened.attack_budget.queries, attack_options)
+    training = hardened.resume(posts.texts, targets, _corpus_texts(corpus))
+    return _timed(_defend(hardened, training, rounds, chosen), start)
 
 
 def _timed(model: Model, start: float) -> Model:
@@ -94,8 +112,7 @@ def _judge(model: Model, training: Training) -> Model:
     return judge.learn(training)
 
 
-def _defend(model: Model, training: Training, rounds: int | None, attacks: str | Sequence[str]) -> Model:
-    chosen = training_attacks(attacks, model.attack_budget.queries)
+def _defend(model: Model, training: Training, rounds: int | None, attacks: Sequence[Attack]) -> Model:
     judge = _judge(model, training)
     for learner in getattr(model, "learners_", [model]):
         learner.profile_ = leaning_profile(learner.profile_, judge)
@@ -103,7 +120,7 @@ def _defend(model: Model, training: Training, rounds: int | None, attacks: str |
         training = with_group_examples(training, judge, model.seed)
     model.learn(training)
     for number in track(range(model.default_rounds if rounds is None else rounds), "Adversarial training"):
-        training = adversarial_round(model, training, chosen, model.seed + number)
+        training = adversarial_round(model, training, attacks, model.seed + number)
         model.learn(training)
     return model
 

@@ -17,7 +17,7 @@ from ghirbal.models.neural.network import Network
 from ghirbal.models.neural.pieces import score_posts
 from ghirbal.models.neural.presets import preset_of, profile_of
 from ghirbal.models.neural.settings import check_settings
-from ghirbal.models.policy import Policy, Scores
+from ghirbal.models.policy import Policy, Scores, Targets
 from ghirbal.progress import log
 from ghirbal.text import Profile, get_profile
 from ghirbal.text.packed import Packed, pack
@@ -44,6 +44,7 @@ class Transformer(Model):
     kind = "transformer"
     defence = "defended-spelled"
     _is_exact: ClassVar[bool] = False
+    _rereads: ClassVar[bool] = False
 
     encoder: str = "camelbert"
     # None: 3 epochs, or up to 10 for a small file; and a rate that suits the encoder's width.
@@ -78,9 +79,16 @@ class Transformer(Model):
 
     def start(self, texts: Iterable[str], labels: Iterable[Any], corpus: Iterable[str] = ()) -> "Training":
         """New classes mean a new network. After `resume`, learning continues from the weights at hand."""
-        check_settings(self.get_params())
         vars(self).pop("network_", None)
         return super().start(texts, labels, corpus)
+
+    def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> "Training":
+        """A newly chosen profile may change any word, so the network then reads every post again, not just a few."""
+        check_settings(self.get_params())
+        before = self.profile_.name if hasattr(self, "network_") else None
+        training = super().resume(texts, targets, corpus)
+        vars(self)["_rereads"] = self.profile is not None and self.profile_.name != before
+        return training
 
     def gradient_weights(self, prepared_text: str, class_index: int) -> tuple[Spans, Scores]:
         """Each token's characters in the prepared text, and its gradient times input for that class."""
@@ -125,7 +133,8 @@ class Transformer(Model):
         from ghirbal.models.training import HeldOut
 
         continuing, (rows, held) = hasattr(self, "network_"), training.split()
-        chosen = with_replay(training, rows, self.seed) if continuing else rows
+        chosen = with_replay(training, rows, self.seed) if continuing and not self._rereads else rows
+        vars(self)["_rereads"] = False
         rows, weights = training.balanced(chosen, self.balance, self.seed)
         reference = self.network_.open_copy() if continuing else self._open_encoder()
         posts = reference.pieces.windows(prepared, bool(self._watched))
