@@ -1,23 +1,37 @@
 """`ghirbal compare`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from ghirbal.cli import options, train
+from ghirbal.cli import audit, options, train
 from ghirbal.cli.evaluate import ReportFolder, print_tables
+from ghirbal.errors import InputError
 from ghirbal.progress import log
+
+if TYPE_CHECKING:
+    from ghirbal.studies import Comparison
 
 Models = Annotated[
     list[str],
-    Argument(metavar="MODEL...", help="Saved models, the one in service first. With --train, also kinds of model."),
+    Argument(metavar="MODEL...", help="Saved models, the one in service first. With --train, also kinds and encoders."),
 ]
 Must = Annotated[
     Path | None,
     Option(metavar="FILE", help="Posts labelled catch or allow. Exit with 1 if a model after the first fails one."),
 ]
 TrainOn = Annotated[Path | None, Option("--train", metavar="FILE", help="Posts to train the kinds of model on.")]
+
+Suite = Annotated[str | None, Option(metavar="NAME", help="Attack every model with a suite: paper or standard-1.")]
+Harden = Annotated[bool, Option("--harden", help="Also harden each model on the --train posts, against the attacks.")]
+HardenProfile = Annotated[str | None, Option(metavar="NAME", help="Harden with this profile, such as skeleton.")]
+Pairs = Annotated[
+    list[str] | None,
+    Option(
+        "--pair", metavar="BEFORE=AFTER", help="A model and its hardened form, if kinds do not show it. Repeatable."
+    ),
+]
 
 _CHANGES_SHOWN = 10
 
@@ -31,7 +45,23 @@ def compare(
     undefended: Annotated[bool, Option("--undefended", help="Train without the defence.")] = False,
     encoder: train.Encoder = None,
     vectors: train.VectorsFolder = None,
+    profile: train.ProfileName = None,
+    balance: train.Balance = None,
     extra: train.Settings = None,
+    suite: Suite = None,
+    attacks: audit.AttackNames = None,
+    limit: audit.Limit = None,
+    edits: audit.Edits = None,
+    queries: audit.Queries = None,
+    masked_model: train.MaskedModel = None,
+    paraphrases: train.Paraphrases = None,
+    paraphraser: train.Paraphraser = None,
+    paraphrase_prompt: train.Prompt = None,
+    similarity: audit.Similarity = None,
+    similarity_floor: audit.Floor = None,
+    harden: Harden = False,
+    harden_profile: HardenProfile = None,
+    pairs: Pairs = None,
     text: options.TextColumn = None,
     label: options.LabelColumn = None,
     harmful: options.Harmful = None,
@@ -40,26 +70,48 @@ def compare(
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
-    """Set models side by side, and list the decisions that change."""
+    """Set models side by side, also under attack, and list the decisions that change."""
     from ghirbal import read, studies
     from ghirbal.report import check_report_folder
-    from ghirbal.report import comparison as report
+    from ghirbal.report.comparison import write_comparison_report
 
     if output:
         check_report_folder(output, "comparison")
     settings = train.model_settings(extra, encoder=encoder, vectors=vectors, defended=False if undefended else None)
     settings |= {"harmful": harmful, "label_map": options.pairs("--label-map", label_map), "exact": exact, "seed": seed}
     settings |= {"must": must, "train": train_on and read(train_on, text, label)}
-    result = studies.compare(models, read(data, text, label), **settings)
+    settings |= train.model_settings(None, profile=profile, balance=balance)
+    tuning = {"edits": edits, "queries": queries, "similarity": similarity, "similarity_floor": similarity_floor}
+    result = studies.compare(
+        models,
+        read(data, text, label),
+        attacks=[*([suite] if suite else []), *(attacks or [])],
+        attack_options=tuning | train.language_options(masked_model, paraphrases, paraphraser, paraphrase_prompt),
+        limit=limit,
+        harden={"profile": harden_profile} if harden_profile else harden,
+        pairs=options.pairs("--pair", pairs),
+        output=output,
+        **settings,
+    )
     if output:
-        log.info(f"Wrote {report.write_comparison_report(result, output)}")
+        log.info(f"Wrote {write_comparison_report(result, output)}")
     if json:
         options.print_json(result.to_dict())
     else:
-        verdict = report.comparison_verdict(result)
-        print(*map(options.printable, [verdict.headline, *verdict.sentences]), sep="\n")
-        changed = [report.changed_post_table(changes, _CHANGES_SHOWN) for changes in result.changes]
-        tables = [report.score_table(result), report.cost_table(result), *changed, report.breach_table(result)]
-        print_tables(table for table in tables if table.rows)
+        _print_comparison(result)
+    if result.failures:
+        raise InputError("\n".join(f"{name} was left out. {reason}" for name, reason in result.failures.items()))
     if not result.passed:
         raise Exit(1)
+
+
+def _print_comparison(result: "Comparison") -> None:
+    from ghirbal.report import comparison as report
+    from ghirbal.report.robustness import robustness_tables
+
+    verdict = report.comparison_verdict(result)
+    print(*map(options.printable, [verdict.headline, *verdict.sentences]), sep="\n")
+    changed = [report.changed_post_table(changes, _CHANGES_SHOWN) for changes in result.changes]
+    details = robustness_tables(result.robustness) if result.robustness else changed
+    tables = [report.score_table(result), report.cost_table(result), *details, report.breach_table(result)]
+    print_tables(table for table in tables if table.rows)

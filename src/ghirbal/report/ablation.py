@@ -4,8 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ghirbal.files import StrPath
-from ghirbal.report.comparison import points
-from ghirbal.report.numbers import UNDEFINED, percent, with_interval
+from ghirbal.report.numbers import UNDEFINED, percent, points, with_interval
 from ghirbal.report.page import write_report
 from ghirbal.report.plots import COLOURS, Plot, draw
 from ghirbal.report.tables import Table

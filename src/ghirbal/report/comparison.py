@@ -7,14 +7,14 @@ from textwrap import shorten
 from ghirbal.evaluation import Evaluation
 from ghirbal.files import StrPath
 from ghirbal.report.curves import main_curves, ranking_plots
-from ghirbal.report.numbers import UNDEFINED, decimal, percent, with_interval
+from ghirbal.report.numbers import UNDEFINED, decimal, percent, points, with_interval
 from ghirbal.report.page import write_report
 from ghirbal.report.plots import COLOURS, Plot
+from ghirbal.report.robustness import attack_sections, robustness_verdict, summary_tables
 from ghirbal.report.tables import Table, overall_table
 from ghirbal.report.verdicts import Verdict
 from ghirbal.studies.answers import Answer, Change, Changes
 from ghirbal.studies.comparison import Comparison, Entry
-from ghirbal.studies.scores import Difference
 
 _EFFECTS = {"broken": "Now wrong", "fixed": "Now right", "neither": "Other"}
 
@@ -32,12 +32,9 @@ def write_comparison_report(result: Comparison, folder: StrPath) -> Path:
         curves=_curves(result),
         changes=[(each, change_table(each), worst_first(each)) for each in result.changes],
         said=said,
+        summaries=summary_tables(result.robustness) if result.robustness else [],
+        attacks=attack_sections(result.robustness) if result.robustness else [],
     )
-
-
-def points(change: Difference) -> str:
-    low, high = change.interval
-    return f"{100 * change.value:+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"
 
 
 def said(answer: Answer) -> str:
@@ -48,6 +45,10 @@ def comparison_verdict(result: Comparison) -> Verdict:
     best = max(result.models, key=lambda entry: entry.evaluation.macro_f1)
     leader = f"{best.name} has the highest macro-F1: {percent(best.evaluation.macro_f1)}."
     sentences = list(map(_change_sentence, result.changes))
+    if result.robustness:
+        attacked = robustness_verdict(result.robustness)
+        missing = [f"Left out after a failure: {', '.join(result.failures)}."] if result.failures else []
+        leader, sentences = attacked.headline, [*missing, *attacked.sentences, leader]
     if not result.must_posts:
         return Verdict(leader, sentences)
     posts = f"{result.must_posts:,} must-catch and must-allow posts"

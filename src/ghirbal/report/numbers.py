@@ -1,7 +1,12 @@
 """Figures in words."""
 
+from typing import TYPE_CHECKING
+
 from ghirbal.evaluation import Rate
 from ghirbal.evaluation.rates import Interval
+
+if TYPE_CHECKING:
+    from ghirbal.studies.scores import Difference
 
 UNDEFINED = "–"
 
@@ -26,6 +31,11 @@ def with_interval(share: float | None, interval: Interval | None) -> str:
     if share is None or interval is None:
         return percent(share)
     return f"{percent(share)} ({100 * interval[0]:.1f}–{100 * interval[1]:.1f})"
+
+
+def points(change: "Difference") -> str:
+    low, high = change.interval
+    return f"{100 * change.value:+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"
 
 
 def with_count(rate: Rate) -> str:

@@ -1,24 +1,29 @@
-"""`compare`: several models on the same posts, as in RADAR#'s Table 5."""
+"""`compare`: several models on the same posts, as in RADAR#'s Table 5, and under the same attacks."""
 
 import copy
 import time
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from os import PathLike
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
-from ghirbal import hardening
+from ghirbal.attacks import Audit
+from ghirbal.attacks.catalog import Attacks
 from ghirbal.data import Dataset, Source, read
 from ghirbal.errors import InputError
 from ghirbal.evaluation import Evaluation, evaluate
-from ghirbal.models import Model, create, harmful_classes, load, match_labels
+from ghirbal.files import StrPath
+from ghirbal.models import Model, harmful_classes, match_labels
 from ghirbal.models.policy import Scores
-from ghirbal.models.registry import TRAINABLE
 from ghirbal.progress import log
 from ghirbal.studies.answers import Answer, Breach, Changes, breaches, changes_between
+from ghirbal.studies.contenders import HARDENED, Failures, Workshop, named
+from ghirbal.studies.robustness import Gain, Robustness, accuracy_gain, attack_gains, standing
+from ghirbal.studies.siege import Siege
 from ghirbal.studies.size import count_parameters
 
 
@@ -45,6 +50,9 @@ class Comparison:
     must_posts: int
     models: list[Entry]
     changes: list[Changes]
+    robustness: Robustness | None = None
+    # Why each model or attack that is missing was left out.
+    failures: dict[str, str] = field(default_factory=dict)
 
     @property
     def candidates(self) -> list[Entry]:
@@ -65,6 +73,12 @@ def compare(
     *,
     must: Source | None = None,
     train: Source | None = None,
+    attacks: Attacks = None,
+    attack_options: Mapping[str, Any] | None = None,
+    limit: int | None = None,
+    harden: bool | Mapping[str, Any] = False,
+    pairs: Mapping[str, str] | None = None,
+    output: StrPath | None = None,
     harmful: Sequence[str] | None = None,
     label_map: Mapping[str, str] | None = None,
     exact: bool = False,
@@ -73,56 +87,115 @@ def compare(
 ) -> Comparison:
     """Measure models, given in a list or by name, on the same posts.
 
-    A kind of model, such as `linear`, is first trained on `train`, with those of the settings that it has.
-    `must` holds posts labelled catch or allow.
+    A kind of model, such as `linear`, or an encoder's preset is first trained on `train`, with those of the settings
+    that it has. `must` holds posts labelled catch or allow.
+
+    With `attacks`, each model is attacked on the first `limit` posts; `attack_options` are those of `audit`. A model or
+    attack that fails is then listed in `failures`, and with `output` a rerun resumes. `harden`, which may hold settings
+    for `ghirbal.harden`, adds each model as hardened on `train` against those attacks. `pairs` gives hardened models'
+    names by their originals', where kind and encoder do not show it.
     """
-    posts, musts, sources = read(data), None if must is None else read(must), _named(models)
+    posts, musts, sources = read(data), None if must is None else read(must), named(models)
+    options = {name: value for name, value in (attack_options or {}).items() if value is not None}
+    _check(posts, sources, pairs or {}, limit)
+    if not attacks and (options or limit or harden or pairs):
+        raise InputError(
+            "Attack options, --limit, --harden and --pair need attacks. Add --suite paper or --attack NAME."
+        )
+    if harden and train is None:
+        raise InputError("Hardening needs the training posts. Add --train FILE.")
+    failures, folder = Failures(tolerated=bool(attacks)), Path(output) if output and attacks else None
+    workshop = Workshop(None if train is None else read(train), folder)
+    makers = workshop.makers(sources, settings | {"harmful": harmful, "seed": seed}, set(settings), failures)
+    with TemporaryDirectory(prefix="ghirbal-") as scratch:
+        attacked = posts.take(range(min(len(posts), limit or len(posts))))
+        siege = Siege.of(attacked, attacks, options, folder or Path(scratch), failures) if attacks else None
+        trial, couples = _Trial(posts, musts, siege, harmful, label_map, exact, seed), dict(pairs or {})
+        for name in list(makers):
+            with failures.of(name):
+                # Only the results are kept, so that five large encoders need the memory of one.
+                trial.add(name, model := makers.pop(name)())
+            if siege and harden and name in trial.entries:
+                couples[name] = after = HARDENED.format(name)
+                with failures.of(after):
+                    given = {"label_map": label_map, "harmful": harmful, **({} if harden is True else harden)}
+                    trial.add(after, workshop.hardened(after, model, siege.chosen, given))
+    return trial.result(couples, failures.reasons)
+
+
+def _check(posts: Dataset, sources: Mapping[str, Any], pairs: Mapping[str, str], limit: int | None) -> None:
     if not len(posts):
         raise InputError("There are no posts to compare the models on.")
-    opened = _opened(sources, train, settings | {"harmful": harmful, "seed": seed}, set(settings))
-    entries, answers = [], {}
-    for name, found in opened.items():
+    if limit is not None and limit < 1:
+        raise InputError(f"The limit must be at least 1 post, not {limit}.")
+    if unknown := [name for pair in pairs.items() for name in pair if name not in sources]:
+        raise InputError(f"A pair names {unknown[0]!r}, which is not among the models: {', '.join(sources)}.")
+
+
+@dataclass
+class _Trial:
+    posts: Dataset
+    musts: Dataset | None
+    siege: Siege | None
+    harmful: Sequence[str] | None
+    label_map: Mapping[str, str] | None
+    exact: bool
+    seed: int
+
+    def __post_init__(self) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.answers: dict[str, list[Answer]] = {}
+        self.audits: dict[str, dict[str, Audit]] = {}
+        # By kind and encoder, the names of the undefended models and of the defended ones.
+        self.families: dict[tuple[str, Any], tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+
+    def add(self, name: str, found: Model) -> None:
         log.info(f"Scoring with {name}")
-        model = _judging(found.exact() if exact else found, harmful)
-        entry, answers[name] = _measure(name, model, posts, label_map, seed)
-        entries.append(replace(entry, breaches=breaches(model, musts, label_map)) if musts else entry)
-    first, *others = answers
-    changes = [changes_between(first, name, answers, posts, seed) for name in others]
-    return Comparison(posts=len(posts), must_posts=len(musts or ()), models=entries, changes=changes)
+        model = _judging(found.exact() if self.exact else found, self.harmful)
+        entry, answers = _measure(name, model, self.posts, self.label_map, self.seed)
+        if self.musts:
+            entry = replace(entry, breaches=breaches(model, self.musts, self.label_map))
+        if self.siege:
+            self.audits[name] = self.siege.audits(name, model, self.label_map, self.seed)
+        self.entries[name], self.answers[name] = entry, answers
+        self.families[model.kind, getattr(model, "encoder", None)][bool(model.defended)].append(name)
 
+    def result(self, pairs: Mapping[str, str], failures: dict[str, str]) -> Comparison:
+        if not self.entries:
+            raise InputError("\n".join(["Every model failed.", *(f"{name}: {why}" for name, why in failures.items())]))
+        first, *others = self.answers
+        return Comparison(
+            posts=len(self.posts),
+            must_posts=len(self.musts or ()),
+            models=list(self.entries.values()),
+            changes=[changes_between(first, name, self.answers, self.posts, self.seed) for name in others],
+            robustness=self._robustness(self.siege, pairs) if self.siege else None,
+            failures=failures,
+        )
 
-def _named(models: Sequence[Any] | Mapping[str, Any]) -> dict[str, Any]:
-    if isinstance(models, str | PathLike | Model) or not models:
-        raise InputError("Give a list of models to compare.")
-    if isinstance(models, Mapping):
-        return {str(name): model for name, model in models.items()}
-    names = [str(m) if isinstance(m, str | PathLike) else getattr(m, "kind", type(m).__name__) for m in models]
-    numbered = [name if names.count(name) == 1 else f"{name} ({at})" for at, name in enumerate(names, 1)]
-    return dict(zip(numbered, models, strict=True))
+    def _robustness(self, siege: Siege, pairs: Mapping[str, str]) -> Robustness:
+        apart, floor = list(siege.apart), siege.similarity["floor"]
+        ranking = [standing(name, audits, apart, floor) for name, audits in self.audits.items()]
+        ranking.sort(
+            key=lambda one: (-one.worst_case.count, -sum(d.accuracy_after.count for d in one.attacks.values()))
+        )
+        evident = [
+            (plain[0], name) for plain, defended in self.families.values() if len(plain) == 1 for name in defended
+        ]
+        gains = [self._gain(*pair) for pair in list(pairs.items()) or evident if self.audits.keys() >= set(pair)]
+        names = [attack.name for attack in siege.attacks]
+        return Robustness(len(siege.posts), names, apart, siege.similarity, ranking, gains)
 
-
-def _opened(
-    sources: dict[str, Any], train: Source | None, settings: dict[str, Any], given: set[str]
-) -> dict[str, Model]:
-    """Saved models are opened, and all settings checked, before anything is trained."""
-    kinds = {name: kind for name, kind in sources.items() if isinstance(kind, str) and kind in TRAINABLE}
-    if train is None and (untrained := [kind for kind in kinds.values() if not Path(kind).exists()]):
-        raise InputError(f"{untrained[0]} is a kind of model, not a saved one. To train it first, add --train FILE.")
-    kinds = kinds if train is not None else {}
-    taken = {name: _settings_for(kind, settings) for name, kind in kinds.items()}
-    if unused := sorted(given.difference(*taken.values())):
-        raise InputError(f"No model that is trained here has the setting {unused[0]!r}.")
-    opened = {name: load(source) for name, source in sources.items() if name not in kinds}
-    posts = None if train is None else read(train)
-    for name, kind in kinds.items() if posts else ():
-        log.info(f"Training {name}")
-        opened[name] = hardening.train(posts or [], kind, **taken[name])
-    return {name: opened[name] for name in sources}
-
-
-def _settings_for(kind: str, settings: dict[str, Any]) -> dict[str, Any]:
-    known = {*create(kind).get_params(), "rounds"}
-    return {name: value for name, value in settings.items() if name.partition(".")[0] in known}
+    def _gain(self, before: str, after: str) -> Gain:
+        old, new = (
+            [answer.label == label for answer, label in zip(self.answers[name], self.posts.labels, strict=True)]
+            for name in (before, after)
+        )
+        first, both = self.entries[before].training_seconds, self.entries[after].training_seconds
+        attacks = attack_gains(self.audits[before], self.audits[after], self.seed)
+        return Gain(
+            before, after, accuracy_gain(old, new, self.seed), attacks, both / first - 1 if first and both else None
+        )
 
 
 def _judging(model: Model, harmful: Sequence[str] | None) -> Model:
