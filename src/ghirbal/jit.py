@@ -1,6 +1,7 @@
 """Numba's compiler with the project's settings, typed so that kernels keep their signatures."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,15 +13,18 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 wide = cast(Callable[[Any], int], np.int64)
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile on first use, cache on disk and release the GIL."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    # Where no folder can be written, as in a read-only container, each process compiles for itself.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def tight_kernel(function: Function) -> Function:
     """A kernel that makes no arrays. It can then skip reference counting, which is slow for often-passed arrays."""
-    options: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
-    return cast(Function, numba.njit(**options)(function))
+    return kernel(function, _nrt=False)
 
 
 def inline(function: Function) -> Function:

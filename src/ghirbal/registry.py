@@ -21,9 +21,10 @@ def choose(what: str, name: str, choices: Mapping[str, Choice]) -> Choice:
 
 
 def import_object(path: str) -> Any:
-    """Import one of Ghirbal's own `module:object`; a missing extra gives the command that installs it."""
+    """Import one of Ghirbal's own modules, or a `module:object`; a missing extra gives the command that installs it."""
     try:
-        return resolve_name(path)
+        # Without a colon, `resolve_name` would swallow the failed import.
+        return resolve_name(path if ":" in path else f"{path}:")
     except ModuleNotFoundError as error:
         extra = EXTRA_OF_PACKAGE.get(error.name or "")
         if extra is None:
