@@ -30,7 +30,7 @@ _PRICES = Prices(
     letter_gap=NAT // 2,
     valid_gap=0,
     joined=12 * NAT,
-    knee=6 * NAT,
+    knee=29 * NAT // 4,
     rebate=18 * NAT,
     unread=5 * NAT,
 )
