@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 # Pydantic reads the standard library's TypedDict only from Python 3.12.
 from typing_extensions import TypedDict
 
-Direction = Literal["rtl", "ltr"]
+Direction = Annotated[str, Field(description="`rtl` or `ltr`.")]
 
 
 class Asked(BaseModel):

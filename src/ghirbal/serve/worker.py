@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from ghirbal.progress import log
@@ -26,7 +26,7 @@ class Worker:
     """Runs `job(classifier, *arguments)`, one job at a time."""
 
     def __init__(self, classifier: Classifier, limits: Limits) -> None:
-        self._model, self._limits = (classifier.source, classifier.version), limits
+        self._run, self._limits = partial(_run, classifier.source, classifier.version), limits
         self.jobs = 0
         self._pool = self._start()
 
@@ -37,7 +37,7 @@ class Worker:
         self.check_room()
         self.jobs, pool = self.jobs + 1, self._pool
         try:
-            return await asyncio.wrap_future(pool.submit(_run, *self._model, job, *arguments))
+            return await asyncio.wrap_future(pool.submit(self._run, job, *arguments))
         except BrokenProcessPool:
             if pool is self._pool:
                 log.error("The process for explanations and files stopped. Starting another.")
@@ -52,7 +52,7 @@ class Worker:
     def _start(self) -> ProcessPoolExecutor:
         pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _settle_in)
         # Open the model now, before its files can be replaced.
-        pool.submit(_run, *self._model, id)
+        pool.submit(self._run, id)
         return pool
 
 

@@ -68,7 +68,7 @@ def _explain(written: list[str], meant: list[str]) -> Iterator[str]:
     if _has_arabic(target) and any(_has_latin(word) and not _has_arabic(word) and len(word) > 1 for word in written):
         yield "arabizi"
         return
-    for tag, start, end, first, last in Levenshtein.opcodes(source, target):
+    for tag, start, end, first, last in Levenshtein.opcodes(source, target).as_list():
         if tag == "equal":
             continue
         if tag == "replace" and sorted(source[start:end]) != sorted(target[first:last]):
