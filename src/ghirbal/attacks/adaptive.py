@@ -13,6 +13,7 @@ from ghirbal.attacks.blind import blind_search
 from ghirbal.attacks.editor import Move, drafted
 from ghirbal.attacks.edits import Draft, Edit
 from ghirbal.attacks.kinds import COSMETIC, READABLE
+from ghirbal.attacks.piecemeal import LEAST_QUERIES, Piecemeal
 from ghirbal.attacks.ranking import word_effects
 from ghirbal.models import Model
 
@@ -22,6 +23,7 @@ _RERANKED = 4
 _RETRIED = 5
 _RESERVED = 4
 _HASTY, _PATIENT = 35, 200
+_CARRIES, _FIRST_EDITS = 0.25, 2
 # A smaller change of margin is rounding.
 _NOTHING = 1e-9
 
@@ -31,21 +33,37 @@ class Adaptive(Attack):
     kinds: tuple[str, ...] = READABLE
     # The edits that a step tries even when one is already good. None leaves it to the kind of model.
     patience: int | None = None
+    # Whether words are first disguised one by one. None leaves it to the kind of model.
+    piecemeal: bool | None = None
 
     def prepared(self, model: Model) -> Self:
         # A neural model is hundreds of times slower to query, and the first good edit is nearly always enough for it.
         neural = callable(getattr(model, "gradient_weights", None))
-        return replace(self, patience=self.patience or (_HASTY if neural else _PATIENT))
+        patience = self.patience or (_HASTY if neural else _PATIENT)
+        return replace(self, patience=patience, piecemeal=neural if self.piecemeal is None else self.piecemeal)
 
     def search(self, post: Post) -> Search:
         if post.labels_only:
             yield from blind_search(post, self.kinds)
             return
         patience = self.patience or _PATIENT
+        # No word of a harmless post stands out, so an accuser has nothing to take apart.
+        if self.piecemeal and not post.goal.accuses and post.queries_left >= LEAST_QUERIES:
+            yield from self._piecemeal_search(post, patience)
+            return
         yield from _Climb(post, self.kinds, patience).run()
         if post.closest and 3 * patience < _PATIENT:
             # Haste failed, so start again and look wider. What was asked before costs the model nothing.
             yield from _Climb(post, self.kinds, 3 * patience).run()
+
+    def _piecemeal_search(self, post: Post, patience: int) -> Search:
+        climb = _Climb(post, self.kinds, patience)
+        yield from climb.rank()
+        # Where one word carries much of the score, an edit or two in context is the shortest way.
+        if max(climb.effects.values(), default=0) > _CARRIES * -post.margin:
+            yield from climb.advance(_FIRST_EDITS)
+        yield from Piecemeal(post, self.kinds).run()
+        yield from climb.finish()
 
 
 class _Climb:
@@ -68,15 +86,27 @@ class _Climb:
         return self.post.edits - len(self.draft.edits)
 
     def run(self) -> Search:
-        if not self.post.editor.can_edit(self.kinds):
-            return
-        self.effects = yield from word_effects(self.post, self.draft, self.margin, range(len(self.post.editor.words)))
-        self.untried = {word: self._options(word) for word in self.effects}
-        while self.edits_left and (move := (yield from self._best_move())):
+        yield from self.rank()
+        yield from self.finish()
+
+    def rank(self) -> Steps[None]:
+        if self.post.editor.can_edit(self.kinds):
+            words = range(len(self.post.editor.words))
+            self.effects = yield from word_effects(self.post, self.draft, self.margin, words)
+            self.untried = {word: self._options(word) for word in self.effects}
+
+    def advance(self, edits: int) -> Search:
+        """Climb until the draft has this many edits, or no edit helps."""
+        while len(self.draft.edits) < min(edits, self.post.edits) and (move := (yield from self._best_move())):
             self.draft = drafted(self.draft, move)
             self.margin += self.gains.pop(move) * len(move[1])
             if self.edits_left:
                 yield from self._rerank(move[0])
+
+    def finish(self) -> Search:
+        if not self.effects:
+            return
+        yield from self.advance(self.post.edits)
         if not self.draft.edits and max(map(abs, self.effects.values())) < _NOTHING:
             # Flat scores give nothing to climb: a word list, say, with two of its words in the post.
             yield from blind_search(self.post, self.kinds)

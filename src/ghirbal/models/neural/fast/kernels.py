@@ -1,13 +1,9 @@
 """The steps of a BERT layer. Each treats every token alone, so that no score depends on its batch."""
 
-from collections.abc import Callable
-from typing import Any, cast
-
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.jit import Function
+from ghirbal.jit import Function, kernel
 from ghirbal.models.neural.fast.layout import Floats
 from ghirbal.models.neural.fast.tile import COLUMNS, ROWS, multiply_tile
 
@@ -26,8 +22,7 @@ _BLOCK_BYTES = 100_000
 
 def _vectorised(function: Function) -> Function:
     """A kernel whose sums may be reordered, which is what lets them use vectors."""
-    compile_: Callable[..., Any] = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
-    return cast(Function, compile_(function))
+    return kernel(function, fastmath=True)
 
 
 @_vectorised
