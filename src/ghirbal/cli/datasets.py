@@ -1,6 +1,6 @@
 """`ghirbal datasets`"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument
 
@@ -17,7 +17,7 @@ def datasets(
     from ghirbal.data import download, public_sets
 
     path = None if name is None else download(name)
-    rows = {
+    rows: dict[str, dict[str, Any]] = {
         found.name: asdict(found) | {"url": found.url, "file": str(found.file), "downloaded": found.file.is_file()}
         for found in public_sets().values()
     }

@@ -28,10 +28,11 @@ def json_lines_table(file: File, lines: Iterable[str]) -> Table:
 
 def json_table(file: File) -> Table:
     """An array of objects, or an object of columns."""
+    limits.check_unstreamed(file.name, file.path.stat().st_size)
     with file.lines(rows_are_lines=False) as lines:
         text = lines.read(limits.MAX_UNSTREAMED_BYTES + 1)
     limits.check_unstreamed(file.name, len(text))
-    value = _parse(text, file.name)
+    value = _parse(text, file.name) if text.strip() else []
     if isinstance(value, dict) and not any(isinstance(column, list | dict) for column in value.values()):
         value = [value]
     return python_table(value, file.name)

@@ -41,7 +41,7 @@ class File:
         return format_suffix(self.name)
 
     @contextmanager
-    def bytes(self, rows_are_lines: bool = True) -> Iterator[BinaryIO]:
+    def bytes(self, rows_are_lines: bool = True) -> Iterator[io.BufferedReader]:
         with self.path.open("rb") as packed:
             content = gzip.GzipFile(fileobj=packed) if packed.peek(2).startswith(b"\x1f\x8b") else packed
             limited = _Limited(self.name, packed, content, rows_are_lines)

@@ -38,10 +38,10 @@ def workbook_table(file: File, asked: Sequence[str]) -> Table:
             for about in book.sheets_metadata
             if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
         }
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
         raise InputError(
             f"{file.name} cannot be read as a workbook ({error}). If it is an archive, unpack it; "
-            "otherwise save it again, without a password."
+            "otherwise save it again, without a password or cells far from the table."
         ) from error
     filled = {name: sheet for name, sheet in sheets.items() if sheet.height}
     return Table.from_grid(file.name, _rows(_sheet_of_posts(file, filled, asked)) if filled else [], asked)

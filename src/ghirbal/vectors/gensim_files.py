@@ -3,8 +3,7 @@
 import pickle
 from io import BufferedIOBase
 from pathlib import Path
-from typing import Any
-from zipfile import BadZipFile
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -37,7 +36,14 @@ class _Record:
     __setitem__ = append = extend = _ignore
 
 
-class _Reader(pickle.Unpickler):
+class _Reader(pickle._Unpickler):
+    """The reader in Python. The one in C fills as much memory as a damaged index asks for."""
+
+    # So would a bytearray, before any of its bytes were read.
+    dispatch: ClassVar = pickle._Unpickler.dispatch | {
+        pickle.BYTEARRAY8[0]: pickle._Unpickler.dispatch[pickle.BINBYTES8[0]]
+    }
+
     def find_class(self, module: str, name: str) -> type[_Record]:
         return _Record
 
@@ -53,6 +59,8 @@ def read_gensim(stream: BufferedIOBase, path: Path) -> tuple[list[str], Floats]:
         matrix = None if inline is None else _array(inline)
         if not all(isinstance(word, str) for word in words):
             raise TypeError
+    except InputError:
+        raise
     # A damaged pickle can raise nearly anything.
     except Exception as error:
         raise InputError(
@@ -87,6 +95,7 @@ def _side_file(prefix: Path) -> Floats:
         matrix: Floats = np.asarray(loaded["val"] if path.suffix == ".npz" else loaded)
         if matrix.dtype.kind != "f":
             raise ValueError
-    except (ValueError, EOFError, LookupError, BadZipFile) as error:
+    # NumPy parses the header as Python, and lets that parser's errors through.
+    except Exception as error:
         raise InputError(f"{path} is not a whole array of floats. Copy it again.") from error
     return matrix

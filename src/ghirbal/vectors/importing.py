@@ -1,7 +1,5 @@
 """Vectors that were trained elsewhere, together with the cleaning that their words show."""
 
-import gzip
-import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,15 +45,10 @@ def import_vectors(file: StrPath, profile: str | Profile | None = None) -> Vecto
 
 
 def _read(source: StrPath) -> tuple[list[str], Floats]:
-    with open_file(source) as file, file.path.open("rb") as raw:
-        stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
-        try:
-            start = stream.peek(4)[:4]
-            if start in _WRAPPERS:
-                raise InputError(f"{file.name} is {_WRAPPERS[start]}.")
-            return read_gensim(stream, Path(source)) if start[:1] == b"\x80" else read_word2vec(stream, file.name)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise InputError(f"{file.name} is a damaged or cut-off gzip file. Copy it again.") from error
+    with open_file(source) as file, file.bytes(rows_are_lines=False) as stream:
+        if (start := stream.peek(4)[:4]) in _WRAPPERS:
+            raise InputError(f"{file.name} is {_WRAPPERS[start]}.")
+        return read_gensim(stream, Path(source)) if start[:1] == b"\x80" else read_word2vec(stream, file.name)
 
 
 def _distinct(words: list[str], matrix: Floats) -> tuple[list[str], Floats]:

@@ -13,6 +13,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ghirbal.errors import InputError
 from ghirbal.jit import tight_kernel
 from ghirbal.vectors.kernels import Floats
 from ghirbal.vectors.lanes import WIDTH, cores, load, multiply_add, padded_zeros, prefetch, spread, total
@@ -25,6 +26,8 @@ _ROWS_AHEAD = 8
 def unit(vectors: Floats) -> Floats:
     """Scaled to length one; a zero vector stays zero."""
     lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
+    if not np.isfinite(lengths).all():
+        raise InputError("The vector set is damaged: it holds values that are not finite. Restore it from a copy.")
     return np.asarray(vectors / np.where(lengths > 0, lengths, 1), np.float32)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -101,7 +102,7 @@ class Vectors:
             if not sketch.fits(matrix):
                 raise ValueError("its arrays differ in shape")
             return cls(Vocabulary.read(folder, details), matrix, details["origin"], sketch)
-        except (ValueError, KeyError, TypeError, OSError) as error:
+        except (ValueError, KeyError, TypeError, OSError, SyntaxError, TokenError) as error:
             raise FORMAT.damaged(folder, str(error).rstrip(".")) from error
 
 

@@ -2,7 +2,7 @@
 
 import gzip
 from collections.abc import Iterable, Iterator
-from io import BufferedIOBase
+from io import BufferedIOBase, BufferedReader
 from itertools import chain
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from ghirbal.vectors.vectors import FORMAT, Vectors
 
 MAX_DIMENSIONS = 20_000
 _MAX_LINE = 30 * MAX_DIMENSIONS
+_JUDGED_LINES = 100
 
 Entry = tuple[bytes, bytes]
 
@@ -34,7 +35,7 @@ def export_vectors(vectors: Vectors, file: StrPath) -> None:
             out.write(b"%s %s\n" % (word.encode("utf-8", "backslashreplace"), values))
 
 
-def read_word2vec(stream: BufferedIOBase, name: str) -> tuple[list[str], Floats]:
+def read_word2vec(stream: BufferedReader, name: str) -> tuple[list[str], Floats]:
     """Either format, told by its content. Text may lack the first line, as GloVe's files do."""
     lines = (line for line in iter(lambda: stream.readline(_MAX_LINE), b"") if not line.isspace())
     first = next(lines, b"").removeprefix(b"\xef\xbb\xbf")
@@ -43,7 +44,7 @@ def read_word2vec(stream: BufferedIOBase, name: str) -> tuple[list[str], Floats]
     dim = int(fields[1]) if has_header else len(fields) - 1
     if not 0 < dim <= MAX_DIMENSIONS or not (has_header or _text_entry(first, dim)):
         raise InputError(f"{name} is not a word2vec file of up to {MAX_DIMENSIONS:,} dimensions, or a gensim model.")
-    if has_header and _is_binary(stream, dim):
+    if has_header and _is_binary(stream.peek(), dim):
         words, matrix = _collect(_binary_entries(stream, dim), dim)
     else:
         words, matrix = _collect(_text_entries(lines if has_header else chain([first], lines), dim, name), dim)
@@ -52,12 +53,9 @@ def read_word2vec(stream: BufferedIOBase, name: str) -> tuple[list[str], Floats]
     return words, matrix
 
 
-def _is_binary(stream: BufferedIOBase, dim: int) -> bool:
+def _is_binary(head: bytes, dim: int) -> bool:
     """Floats soon hold a control character or a byte sequence that UTF-8 forbids."""
-    start = stream.tell()
-    head = stream.read(_MAX_LINE)
-    stream.seek(start)
-    if _text_entry(head.lstrip().partition(b"\n")[0], dim):
+    if all(_text_entry(line, dim) for line in head.split(b"\n")[:_JUDGED_LINES] if line.strip()):
         return False
     return any(character == "\ufffd" or character < "\t" for character in head.decode("utf-8", "replace")[:-1])
 

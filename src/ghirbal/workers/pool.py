@@ -46,7 +46,7 @@ class Workers:
         else:
             pool = ThreadPoolExecutor(threads)
             try:
-                yield partial(in_order, partial(pool.submit, work), lambda: threads)
+                yield partial(in_order, lambda item: pool.submit(work, item), lambda: threads)
             finally:
                 pool.shutdown(cancel_futures=True)
 

@@ -40,7 +40,7 @@ def running(address: str, work: Callable[[Item], Result]) -> Iterator[Run[Item, 
 
 def _cores() -> int:
     """Asked at each item, since a cluster may grow."""
-    return max(int(ray.cluster_resources().get("CPU", 0)), 1)  # type: ignore[no-untyped-call]
+    return max(int(ray.cluster_resources().get("CPU", 0)), 1)
 
 
 def _do(version: str, shared: list[Any], item: bytes) -> bytes:
@@ -61,7 +61,7 @@ class _Task:
 
     def result(self) -> Any:
         try:
-            if not ray.wait([self.reference], timeout=_NOTICE_SECONDS)[0] and "CPU" not in ray.cluster_resources():  # type: ignore[no-untyped-call]
+            if not ray.wait([self.reference], timeout=_NOTICE_SECONDS)[0] and "CPU" not in ray.cluster_resources():
                 log.warning("The Ray cluster has no cores. Waiting for a node to join it.")
             return pickle.loads(ray.get(self.reference))
         except RayError as error:
