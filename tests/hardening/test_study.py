@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import ghirbal
 from ghirbal.attacks import disguise
 from ghirbal.hardening import adversarial
+from ghirbal.hardening.leaks import with_leaks
 from ghirbal.models import create
 from ghirbal.text import get_profile, script
 from ghirbal.text.skeleton import outline, readings_of
@@ -85,6 +86,16 @@ def test_a_paraphrase_that_strays_is_not_trained_on(monkeypatch, tmp_path):
     assert adversarial.adversarial_round(ghirbal.load(Flags()), training, attacks, 0).texts[8:] == [near]
 
 
+def test_only_edits_that_get_past_the_profile_are_trained_on_and_validation_stays_clean(sample_parts):
+    training = create("linear", defended=False).start(sample_parts[0].texts, sample_parts[0].labels)
+    closed, open_ = (adversarial.training_attacks(names, 50) for names in (["visual", "diacritics"], "paper-phonetic"))
+    assert with_leaks(training, SKELETON, closed, 0).texts == training.texts
+    texts, (rows, held) = with_leaks(training, SKELETON, open_, 0).texts, training.split()
+    changed = [row for row, text in enumerate(texts) if text != training.texts[row]]
+    assert len(changed) > len(rows) / 2 and set(changed).isdisjoint(held)
+    assert all(len(set(SKELETON([texts[row], training.texts[row]]))) == 2 for row in changed)
+
+
 def test_a_transformer_hardens_against_a_mix_and_rereads_under_a_new_profile(monkeypatch, tiny, sample_parts):
     from ghirbal.models.neural.finetuning import FineTuning
 
@@ -95,8 +106,8 @@ def test_a_transformer_hardens_against_a_mix_and_rereads_under_a_new_profile(mon
     monkeypatch.setattr(type(original), "attack_budget", original.attack_budget._replace(posts=24))
     options = {"masked_model": str(tiny(kind="AutoModelForMaskedLM")), "similarity": "characters"}
     mix = ["paper-phonetic", "conjunctions", "mlm"]
-    hardened = ghirbal.harden(original, train, attacks=mix, attack_options=options, profile="skeleton")
-    assert lessons[0] > 0.85 * len(train) > lessons[1] > 256
+    hardened = ghirbal.harden(original, train, attacks=mix, attack_options=options, profile="skeleton", rounds=2)
+    assert lessons[0] > 0.85 * len(train) > lessons[1] >= 256
     edited = [disguise(text, Random(0), "visual") for text in train.texts[:5]]
     assert np.array_equal(hardened.predict_proba(edited), hardened.predict_proba(train.texts[:5]))
     assert original.profile_.name == "none"

@@ -41,7 +41,7 @@ def rewrites_file(folder, *pairs):
 
 def test_ranks_by_the_worst_case_and_gives_what_hardening_gained():
     models = {"old": brittle(), "new": steady()}
-    result = ghirbal.compare(models, POSTS, attacks="paper-diacritics", attack_options=PLAIN, pairs={"old": "new"})
+    result = ghirbal.compare(models, POSTS, attacks="paper-diacritics", attack_options=PLAIN, pairs=[("old", "new")])
     new, old = result.robustness.ranking
     assert [(one.name, one.worst_case.count) for one in (new, old)] == [("new", 4), ("old", 2)]
     damage = old.attacks["paper-diacritics"]
@@ -120,7 +120,7 @@ def test_the_interval_of_a_gain_against_plain_resampling():
     [
         ({"limit": 3}, "--suite"),
         ({"attacks": "visual", "harden": True}, "--train"),
-        ({"attacks": "visual", "pairs": {"a": "b"}}, "'b'"),
+        ({"attacks": "visual", "pairs": [("a", "b")]}, "'b'"),
         ({"attacks": "papers"}, "paper"),
         ({"attacks": "visual", "attack_options": PLAIN, "label_map": {"clean": "other"}}, "Every model failed"),
     ],

@@ -89,7 +89,7 @@ def compare(
         attack_options=tuning | train.language_options(masked_model, paraphrases, paraphraser, paraphrase_prompt),
         limit=limit,
         harden={"profile": harden_profile} if harden_profile else harden,
-        pairs=options.pairs("--pair", pairs),
+        pairs=[pair for one in pairs or () for pair in options.pairs("--pair", [one]).items()],
         output=output,
         **settings,
     )

@@ -15,6 +15,7 @@ from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 from ghirbal.hardening.adversarial import adversarial_round, training_attacks, with_disguises
 from ghirbal.hardening.groups import with_group_examples
+from ghirbal.hardening.leaks import with_leaks
 from ghirbal.hardening.leaning import leaning_profile
 from ghirbal.models import Model, create, harmful_classes, load, match_labels
 from ghirbal.models.training import Training
@@ -118,8 +119,13 @@ def _defend(model: Model, training: Training, rounds: int | None, attacks: Seque
         learner.profile_ = leaning_profile(learner.profile_, judge)
     if model.policy_.harmful and has_arabic(training.texts):
         training = with_group_examples(training, judge, model.seed)
+    rounds = model.default_rounds if rounds is None else rounds
+    if rounds and getattr(model, "rereads_", False):
+        # The network must read every post again, so it is attacked as it is, and that one pass is the first round.
+        training, rounds = adversarial_round(model, training, attacks, model.seed + rounds), rounds - 1
+        training = with_leaks(training, model.profile_, attacks, model.seed)
     model.learn(training)
-    for number in track(range(model.default_rounds if rounds is None else rounds), "Adversarial training"):
+    for number in track(range(rounds), "Adversarial training"):
         training = adversarial_round(model, training, attacks, model.seed + number)
         model.learn(training)
     return model

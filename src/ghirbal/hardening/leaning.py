@@ -7,6 +7,7 @@ from ghirbal.models.policy import Scores, harm_margin, log_of
 from ghirbal.text import Profile
 from ghirbal.text.restoration.prices import OTHER_SCRIPTS
 from ghirbal.text.restoration.step import Restore
+from ghirbal.text.skeleton import Skeleton
 
 # A word is favoured by this many nats at most, which its evidence earns from this much up.
 _MOST_NATS, _FULL_EVIDENCE = 4.0, 7.0
@@ -16,6 +17,8 @@ _MOST_NATS_FOR_SCRIPTS = 1.0
 
 def leaning_profile(profile: Profile, judge: Model) -> Profile:
     """The profile, with its lexicon leaning towards the words that `judge` takes as evidence."""
+    if skeleton := profile.find(Skeleton):
+        profile = profile.with_step(skeleton.leaning(lambda words: _evidence(judge, words).tolist()))
     restore = profile.find(Restore)
     if restore is None:
         return profile

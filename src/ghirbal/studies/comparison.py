@@ -26,6 +26,8 @@ from ghirbal.studies.robustness import Gain, Robustness, accuracy_gain, attack_g
 from ghirbal.studies.siege import Siege
 from ghirbal.studies.size import count_parameters
 
+Pair = tuple[str, str]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
@@ -77,7 +79,7 @@ def compare(
     attack_options: Mapping[str, Any] | None = None,
     limit: int | None = None,
     harden: bool | Mapping[str, Any] = False,
-    pairs: Mapping[str, str] | None = None,
+    pairs: Sequence[Pair] = (),
     output: StrPath | None = None,
     harmful: Sequence[str] | None = None,
     label_map: Mapping[str, str] | None = None,
@@ -92,12 +94,12 @@ def compare(
 
     With `attacks`, each model is attacked on the first `limit` posts; `attack_options` are those of `audit`. A model or
     attack that fails is then listed in `failures`, and with `output` a rerun resumes. `harden`, which may hold settings
-    for `ghirbal.harden`, adds each model as hardened on `train` against those attacks. `pairs` gives hardened models'
-    names by their originals', where kind and encoder do not show it.
+    for `ghirbal.harden`, adds each model as hardened on `train` against those attacks. `pairs` names models
+    before and after hardening, where kind and encoder do not show it.
     """
     posts, musts, sources = read(data), None if must is None else read(must), named(models)
     options = {name: value for name, value in (attack_options or {}).items() if value is not None}
-    _check(posts, sources, pairs or {}, limit)
+    _check(posts, sources, pairs, limit)
     if not attacks and (options or limit or harden or pairs):
         raise InputError(
             "Attack options, --limit, --harden and --pair need attacks. Add --suite paper or --attack NAME."
@@ -110,25 +112,25 @@ def compare(
     with TemporaryDirectory(prefix="ghirbal-") as scratch:
         attacked = posts.take(range(min(len(posts), limit or len(posts))))
         siege = Siege.of(attacked, attacks, options, folder or Path(scratch), failures) if attacks else None
-        trial, couples = _Trial(posts, musts, siege, harmful, label_map, exact, seed), dict(pairs or {})
+        trial, couples = _Trial(posts, musts, siege, harmful, label_map, exact, seed), list(pairs)
         for name in list(makers):
             with failures.of(name):
                 # Only the results are kept, so that five large encoders need the memory of one.
                 trial.add(name, model := makers.pop(name)())
             if siege and harden and name in trial.entries:
-                couples[name] = after = HARDENED.format(name)
+                couples.append((name, after := HARDENED.format(name)))
                 with failures.of(after):
                     given = {"label_map": label_map, "harmful": harmful, **({} if harden is True else harden)}
                     trial.add(after, workshop.hardened(after, model, siege.chosen, given))
     return trial.result(couples, failures.reasons)
 
 
-def _check(posts: Dataset, sources: Mapping[str, Any], pairs: Mapping[str, str], limit: int | None) -> None:
+def _check(posts: Dataset, sources: Mapping[str, Any], pairs: Sequence[Pair], limit: int | None) -> None:
     if not len(posts):
         raise InputError("There are no posts to compare the models on.")
     if limit is not None and limit < 1:
         raise InputError(f"The limit must be at least 1 post, not {limit}.")
-    if unknown := [name for pair in pairs.items() for name in pair if name not in sources]:
+    if unknown := [name for pair in pairs for name in pair if name not in sources]:
         raise InputError(f"A pair names {unknown[0]!r}, which is not among the models: {', '.join(sources)}.")
 
 
@@ -160,7 +162,7 @@ class _Trial:
         self.entries[name], self.answers[name] = entry, answers
         self.families[model.kind, getattr(model, "encoder", None)][bool(model.defended)].append(name)
 
-    def result(self, pairs: Mapping[str, str], failures: dict[str, str]) -> Comparison:
+    def result(self, pairs: Sequence[Pair], failures: dict[str, str]) -> Comparison:
         if not self.entries:
             raise InputError("\n".join(["Every model failed.", *(f"{name}: {why}" for name, why in failures.items())]))
         first, *others = self.answers
@@ -173,7 +175,7 @@ class _Trial:
             failures=failures,
         )
 
-    def _robustness(self, siege: Siege, pairs: Mapping[str, str]) -> Robustness:
+    def _robustness(self, siege: Siege, pairs: Sequence[Pair]) -> Robustness:
         apart, floor = list(siege.apart), siege.similarity["floor"]
         ranking = [standing(name, audits, apart, floor) for name, audits in self.audits.items()]
         ranking.sort(
@@ -182,7 +184,7 @@ class _Trial:
         evident = [
             (plain[0], name) for plain, defended in self.families.values() if len(plain) == 1 for name in defended
         ]
-        gains = [self._gain(*pair) for pair in list(pairs.items()) or evident if self.audits.keys() >= set(pair)]
+        gains = [self._gain(*pair) for pair in pairs or evident if self.audits.keys() >= set(pair)]
         names = [attack.name for attack in siege.attacks]
         return Robustness(len(siege.posts), names, apart, siege.similarity, ranking, gains)
 

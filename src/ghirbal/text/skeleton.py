@@ -1,12 +1,12 @@
 """Reading words by their outline, so that letters of like shape or sound make no difference.
 
 Restoration guesses which word was meant, and a search finds the edits where it guesses wrong. Here there is no guess:
-words that such edits could confuse are all read as the commonest of them, whether they were edited or not.
+words that such edits could confuse are all read as one of them, whether they were edited or not.
 """
 
 import gzip
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import product
 from math import prod
@@ -32,8 +32,10 @@ _STRETCHED_TEETH = regex.compile(f"{_TOOTH}{{4,}}")
 _INSIDE = str.maketrans(script.DOTLESS | {"ى": _TOOTH, "ء": "ا", "گ": "ك", "ٯ": "ڡ"})
 # At a word's end these have shapes of their own.
 _FINAL = {"ن": "ن", "ي": "ي", "ى": "ي", "ئ": "ي"}
-# A rarer word of the open corpora is left out: it would take the misspellings of commoner ones for its own.
-_LEAST_COUNT = 24
+# Rarer words of the open corpora would double the table, for no gain in accuracy.
+_LEAST_COUNT = 6
+# A word's claim grows with the square of this plus its evidence. Chosen on training posts.
+_NEUTRAL = 0.3
 _MOST_OUTLINES = 5000
 
 
@@ -103,11 +105,13 @@ class Skeleton(Step):
     """Runs on raw text, and normalises it too. Until it is fitted, it knows the shipped words alone."""
 
     name = "skeleton"
-    learned: dict[str, str] | None = field(default=None, repr=False)
+    # Fitting gives the weights, and loading the readings that were made from them.
+    weights: dict[str, float] | None = field(default=None, repr=False)
+    saved: dict[str, str] | None = field(default=None, repr=False)
 
-    @property
+    @cached_property
     def readings(self) -> dict[str, str]:
-        return self.learned or _shipped_readings()
+        return self.saved or (readings_of(self.weights) if self.weights else _shipped_readings())
 
     @cached_property
     def _parts(self) -> Profile:
@@ -120,7 +124,13 @@ class Skeleton(Step):
         return self._parts.align(text)
 
     def fit(self, texts: Sequence[str]) -> Self:
-        return replace(self, learned=readings_of(_weights(count_words(Profile("", (_NORMALIZE,))(texts)))))
+        return type(self)(_weights(count_words(Profile("", (_NORMALIZE,))(texts))))
+
+    def leaning(self, evidence_for: Callable[[list[str]], Iterable[float]]) -> Self:
+        """Of words that are read as one, the one that matters to the task should stand for the others."""
+        weights = self.weights or _weights({})
+        found = zip(weights.items(), evidence_for(list(weights)), strict=True)
+        return type(self)({word: weight * (_NEUTRAL + abs(evidence)) ** 2 for (word, weight), evidence in found})
 
     def save(self, folder: Path) -> dict[str, Any]:
         lines = "\n".join(map(" ".join, self.readings.items()))
@@ -130,4 +140,4 @@ class Skeleton(Step):
     @classmethod
     def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
         words = gzip.decompress((folder / _FILE).read_bytes()).decode().split()
-        return cls(dict(zip(words[::2], words[1::2], strict=True)))
+        return cls(saved=dict(zip(words[::2], words[1::2], strict=True)))

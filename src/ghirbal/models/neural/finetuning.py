@@ -27,13 +27,15 @@ _LEAST_HALVED_WIDTH = 256
 # A new head needs about this many steps, however few the posts.
 _ENOUGH_STEPS = 300
 _FEWEST_REPLAYED = 256
-_CONTINUING_RATE = 0.3
+# Shares of the first rate, for a few added examples and for a whole epoch in a new profile.
+_CONTINUING_RATE, _REREADING_RATE = 0.3, 0.5
 
 
 def schedule_for(model: "Transformer", examples: int, width: int, continuing: bool) -> Schedule:
     rate = model.learning_rate or (1e-4 if width <= 512 else 3e-5)
     if continuing:
-        return Schedule(1, rate * _CONTINUING_RATE, model.weight_decay, 0.1, model.patience, model.seed)
+        rate *= _REREADING_RATE if model.rereads_ else _CONTINUING_RATE
+        return Schedule(1, rate, model.weight_decay, 0.1, model.patience, model.seed)
     epochs = model.epochs or min(max(3, math.ceil(_ENOUGH_STEPS * model.batch_size / examples)), 10)
     return Schedule(epochs, rate, model.weight_decay, model.warmup, model.patience, model.seed)
 

@@ -44,7 +44,7 @@ class Transformer(Model):
     kind = "transformer"
     defence = "defended-spelled"
     _is_exact: ClassVar[bool] = False
-    _rereads: ClassVar[bool] = False
+    rereads_: ClassVar[bool] = False
 
     encoder: str = "camelbert"
     # None: 3 epochs, or up to 10 for a small file; and a rate that suits the encoder's width.
@@ -87,7 +87,7 @@ class Transformer(Model):
         check_settings(self.get_params())
         before = self.profile_.name if hasattr(self, "network_") else None
         training = super().resume(texts, targets, corpus)
-        vars(self)["_rereads"] = self.profile is not None and self.profile_.name != before
+        vars(self)["rereads_"] = self.profile is not None and before not in (None, self.profile_.name)
         return training
 
     def gradient_weights(self, prepared_text: str, class_index: int) -> tuple[Spans, Scores]:
@@ -133,8 +133,7 @@ class Transformer(Model):
         from ghirbal.models.training import HeldOut
 
         continuing, (rows, held) = hasattr(self, "network_"), training.split()
-        chosen = with_replay(training, rows, self.seed) if continuing and not self._rereads else rows
-        vars(self)["_rereads"] = False
+        chosen = with_replay(training, rows, self.seed) if continuing and not self.rereads_ else rows
         rows, weights = training.balanced(chosen, self.balance, self.seed)
         reference = self.network_.open_copy() if continuing else self._open_encoder()
         posts = reference.pieces.windows(prepared, bool(self._watched))
@@ -142,7 +141,7 @@ class Transformer(Model):
         history = lesson.run(schedule_for(self, len(rows), reference.config.hidden_size, continuing), self.checkpoints)
         earlier = self.history_ if continuing else []
         self.history_ = [*earlier, *(record | {"epoch": record["epoch"] + len(earlier)} for record in history)]
-        self.network_ = Network.of(reference)
+        self.network_, vars(self)["rereads_"] = Network.of(reference), False
         return HeldOut(held, self._logits(pack([prepared[row] for row in held])))
 
     def _open_encoder(self) -> "Reference":
