@@ -14,12 +14,14 @@ from ghirbal.models.base import AttackBudget, Model
 from ghirbal.models.evidence import WaryMaker, WordEvidence
 from ghirbal.models.ngrams import Vocabulary
 from ghirbal.models.policy import Scores, Targets, per_class
-from ghirbal.models.tfidf import Tfidf
+from ghirbal.models.svm import Examples, fit_svm
+from ghirbal.models.tfidf import Floats, Rows, Tfidf
 from ghirbal.models.windows import Windows
 from ghirbal.text.packed import Packed, pack
 from ghirbal.text.restoration.prices import OTHER_SCRIPTS
 from ghirbal.text.restoration.step import Restore
 from ghirbal.text.restoration.wary import Wary
+from ghirbal.workers import Workers
 
 if TYPE_CHECKING:
     from ghirbal.models.pooled_blend import Blend, Blender
@@ -64,11 +66,12 @@ class Linear(Model):
         features, make_wary = self.tfidf_.matrix(prepared), self._wary_maker(prepared)
         splits = [training.split(part, _PARTS) for part in range(_PARTS)]
         logits, blender = [], self._blender(training, prepared)
-        for train, held in [*splits, (np.arange(len(prepared)), np.arange(0))]:
-            self.weights_, self.intercept_ = self._solve(features, training, train)
-            self.wary_ = make_wary(self.weights_) if make_wary else None
-            self.blend_: Blend | None = blender.fit(train) if blender else None
-            logits.append(self._logits(pack([prepared[row] for row in held])))
+        with Workers().running(lambda split: self._solve(features, training, split[0])) as solve:
+            for (train, held), solved in solve([*splits, (np.arange(len(prepared)), np.arange(0))]):
+                self.weights_, self.intercept_ = solved
+                self.wary_ = make_wary(self.weights_) if make_wary else None
+                self.blend_: Blend | None = blender.fit(train) if blender else None
+                logits.append(self._logits(pack([prepared[row] for row in held])))
         return HeldOut(np.concatenate([held for _, held in splits]), np.concatenate(logits))
 
     def _blender(self, training: "Training", prepared: list[str]) -> "Blender | None":
@@ -84,13 +87,11 @@ class Linear(Model):
             return None
         return WaryMaker(restore.lexicon, self.tfidf_, prepared[:_TYPICAL_POSTS], self.policy_.harmful)
 
-    def _solve(self, features: Any, training: "Training", rows: NDArray[np.int64]) -> tuple[Any, Any]:
-        from ghirbal.models.svm import fit_svm
-
+    def _solve(self, features: Rows, training: "Training", rows: NDArray[np.int64]) -> tuple[Floats, Scores]:
         rows, weights = training.balanced(rows, self.balance, self.seed)
         scales = np.where(self.tfidf_.vocabulary.is_word(), self.word_weight, 1.0)
-        targets, worth = training.targets[rows], training.weights[rows]
-        return fit_svm(features[rows], targets, weights, worth, scales, self.cost, self.seed)
+        examples = Examples(rows, training.targets[rows], weights, training.weights[rows])
+        return fit_svm(features, examples, scales, self.cost, self.seed)
 
     def _logits(self, prepared: Packed) -> Scores:
         read = self.wary_.apply(prepared) if self.wary_ else prepared

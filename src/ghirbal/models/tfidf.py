@@ -1,7 +1,7 @@
 """Posts as TF-IDF vectors over n-grams: as a matrix for training, and multiplied straight into weights for scoring."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,7 +64,7 @@ def _columns(texts: Packed, vocabulary: Vocabulary, squeeze: bool) -> tuple[Colu
     hashes, ends = hash_posts(texts, squeeze)
     columns = np.empty(len(hashes), np.uint32)
     _distinct_columns(hashes, ends, vocabulary.slots, columns, np.zeros(len(vocabulary.hashes) + 1, np.uint8))
-    return columns[: ends[-1]], ends
+    return columns[: ends[-1]].copy(), ends
 
 
 class Rows(NamedTuple):
@@ -100,14 +100,11 @@ class Tfidf(NamedTuple):
         idf = np.log((1 + len(texts)) / (1 + posts)) + 1
         return cls(vocabulary, np.where(vocabulary.is_word(), -idf, idf).astype(np.float32), squeeze)
 
-    def matrix(self, texts: Sequence[str]) -> Any:
-        from scipy.sparse import csr_matrix, vstack
-
-        def part(chunk: Sequence[str]) -> Any:
-            columns, ends, values = self.rows(pack(chunk))
-            return csr_matrix((values, columns.astype(np.int32), ends), (len(chunk), len(self.signed_idf)), np.float64)
-
-        return vstack([part(chunk) for chunk in chunks(texts)], "csr")
+    def matrix(self, texts: Sequence[str]) -> Rows:
+        """`rows` for any number of texts."""
+        columns, ends, values = zip(*(self.rows(pack(chunk)) for chunk in chunks(texts)), strict=True)
+        sizes = np.concatenate([[0], *map(np.diff, ends)])
+        return Rows(np.concatenate(columns), sizes.cumsum(), np.concatenate(values))
 
     def rows(self, texts: Packed) -> Rows:
         columns, ends = _columns(texts, self.vocabulary, self.squeeze)
