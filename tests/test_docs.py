@@ -18,8 +18,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = sorted(str(page.relative_to(ROOT)) for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 # The other pages' examples download encoders, start servers or train for minutes. Their commands are only parsed.
 RUN = ["advchar", "audit", "data", "defence", "evaluation", "explanations", "models", "vectors"]
-# Examples that need what only the reader has.
-NOT_RUN = ("owner/classifier", "my_module:", "--sample -o", "--ray")
+# Examples that need what only the reader has, that never end, or that another test runs.
+NOT_RUN = ("owner/classifier", "my_module:", "--sample -o", "--ray", "ghirbal serve")
 
 
 def blocks(page):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -64,15 +65,16 @@ class Linear(Model):
         self.tfidf_ = Tfidf.fit(prepared, squeeze=self.defended)
         self.windows_ = Windows() if self.windows and self.defended and self.policy_.harmful else None
         features, make_wary = self.tfidf_.matrix(prepared), self._wary_maker(prepared)
-        splits = [training.split(part, _PARTS) for part in range(_PARTS)]
+        final = np.arange(len(prepared)), np.arange(0)
+        trained, held_out = zip(*(training.split(part, _PARTS) for part in range(_PARTS)), final, strict=True)
         logits, blender = [], self._blender(training, prepared)
-        with Workers().running(lambda split: self._solve(features, training, split[0])) as solve:
-            for (train, held), solved in solve([*splits, (np.arange(len(prepared)), np.arange(0))]):
+        with Workers().running(partial(self._solve, features, training)) as solve:
+            for (train, solved), held in zip(solve(trained), held_out, strict=True):
                 self.weights_, self.intercept_ = solved
                 self.wary_ = make_wary(self.weights_) if make_wary else None
                 self.blend_: Blend | None = blender.fit(train) if blender else None
                 logits.append(self._logits(pack([prepared[row] for row in held])))
-        return HeldOut(np.concatenate([held for _, held in splits]), np.concatenate(logits))
+        return HeldOut(np.concatenate(held_out), np.concatenate(logits))
 
     def _blender(self, training: "Training", prepared: list[str]) -> "Blender | None":
         if self.vectors is None:

@@ -30,7 +30,8 @@ class Windows(NamedTuple):
         if len(long := np.flatnonzero(counts)):
             worst = np.maximum.reduceat(harm_margin(per_class(windows + intercept), harmful), starts[long])
             worst -= self.handicap + self.growth * np.log((counts[long] + 1) / 2)
-            margins[np.ix_(long, harmful)] += np.maximum(worst - harm_margin(margins[long], harmful), 0)[:, np.newaxis]
+            lift = np.maximum(worst - harm_margin(margins[long], harmful), 0)
+            margins[long[:, np.newaxis], list(harmful)] += lift[:, np.newaxis]
         return margins
 
 
