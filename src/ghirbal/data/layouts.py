@@ -15,8 +15,6 @@ from ghirbal.data.cells import Row, cell_text, escape_formula, is_number
 LINES = "lines"
 
 _LINE_BREAKS = re.compile(r"[\r\n]+")
-# Spreadsheets split at any of these separators, whichever one the file uses.
-_needs_quotes = re.compile(r'[",;\t\r\n]').search
 _is_plain = re.compile(r"[\w .]*").fullmatch
 _encode_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=cell_text).encode
 
@@ -89,7 +87,10 @@ def _delimited_column(cells: Sequence[Any], is_text: bool) -> Sequence[str]:
 def _delimited_cell(text: str, is_text: bool) -> str:
     if is_text or not is_number(text):
         text = escape_formula(text)
-    return '"' + text.replace('"', '""') + '"' if _needs_quotes(text) else text
+    # Spreadsheets split at any of these separators, whichever one the file uses. A pattern would be slower.
+    if '"' in text or "," in text or ";" in text or "\t" in text or "\r" in text or "\n" in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
 
 
 def _json_record(names: list[str], row: Sequence[Any]) -> str:
