@@ -124,3 +124,10 @@ def test_values_that_are_no_numbers_are_named(cli, whole, tmp_path):
     np.load(folder / "vectors.npy", mmap_mode="r+")[0] = np.nan
     result = cli("vectors", "similarity", folder, "كتاب", "قلم", "--json")
     assert (result.code, "damaged" in result.err) == (2, True)
+
+
+def test_a_setting_of_the_wrong_type_is_damage(folder, tmp_path):
+    manifest = shutil.copytree(folder, tmp_path / "set") / "vectors.json"
+    manifest.write_text(manifest.read_text("utf-8").replace('"رابطويب"', "{}"), "utf-8")
+    with pytest.raises(InputError, match="damaged"):
+        Vectors.load(tmp_path / "set")

@@ -101,8 +101,10 @@ class Vectors:
             matrix, sketch = np.asarray(np.load(folder / "vectors.npy", mmap_mode="r")), Sketch.read(folder)
             if not sketch.fits(matrix):
                 raise ValueError("its arrays differ in shape")
-            return cls(Vocabulary.read(folder, details), matrix, details["origin"], sketch)
-        except (ValueError, KeyError, TypeError, OSError, SyntaxError, TokenError) as error:
+            vocabulary = Vocabulary.read(folder, details)
+            vocabulary.clean("word")  # A profile's settings are first read when it runs.
+            return cls(vocabulary, matrix, details["origin"], sketch)
+        except (ValueError, KeyError, TypeError, AttributeError, OSError, SyntaxError, TokenError) as error:
             raise FORMAT.damaged(folder, str(error).rstrip(".")) from error
 
 
