@@ -120,7 +120,7 @@ def test_paraphrases_from_a_file(tmp_path, insults, offensive):
         "egy,حقير,حقير جدا",
     ]
     file.write_text("\n".join(rows), encoding="utf-8-sig")
-    data = offensive("انت رجل غبي جدا", "يا حمار ", "حقير", "غبي")
+    data = offensive("انت رجل غبي جدا", "يا\u00a0حمار ", "حقير", "غبي")
     result = audit(insults, data, "paraphrase", paraphrases=file, similarity_floor=0.6, **PLAIN)
     assert [one.outcome for one in result.examples] == ["fooled", "fooled", "resisted", "nothing_to_edit"]
     figures = result.to_dict()["attacks"]["paraphrase"]
@@ -129,7 +129,9 @@ def test_paraphrases_from_a_file(tmp_path, insults, offensive):
 
 def test_bad_paraphrase_settings_name_their_cause(tmp_path, insults, offensive):
     (tmp_path / "labels.csv").write_text("text,label\nغبي,offensive\nسلام,clean\n", encoding="utf-8")
+    (tmp_path / "empty.csv").write_text("text,paraphrase\nغبي,\n", encoding="utf-8")
     for options, cause in [
+        ({"paraphrases": tmp_path / "empty.csv"}, "no row"),
         ({"paraphrases": tmp_path / "labels.csv"}, "text and paraphrase"),
         ({"paraphrases": tmp_path / "none.csv"}, "no file"),
         ({"paraphrase_prompt": "Rewrite:"}, "{}"),

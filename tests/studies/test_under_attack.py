@@ -108,6 +108,12 @@ def test_a_changed_model_does_not_inherit_the_old_ones_results(tmp_path):
     assert [result.robustness.ranking[0].worst_case.count for result in results] == [2, 4]
 
 
+def test_a_saved_model_named_like_an_encoder_is_not_trained_anew(monkeypatch, undefended, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    undefended.save("mbert")
+    assert ghirbal.compare(["mbert"], POSTS, train=POSTS).models[0].kind == "linear"
+
+
 def test_the_interval_of_a_gain_against_plain_resampling():
     rng = np.random.default_rng(0)
     before, after = rng.random((2, 300)) < [[0.6], [0.8]]

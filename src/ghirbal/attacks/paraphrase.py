@@ -21,6 +21,11 @@ _COLUMN_NAMES = frozenset({"paraphrase", "paraphrases", "rewrite", "rewrites", "
 _MOST_CHARACTERS = 200_000_000
 
 
+def post_key(text: str) -> str:
+    """Two files seldom agree on a post's spaces."""
+    return " ".join(text.split())
+
+
 @lru_cache(maxsize=1)
 def _rewriter(name: str) -> Any:
     return import_object("ghirbal.attacks.language_models.rewriter:Rewriter")(name)
@@ -34,11 +39,13 @@ def _read(path: str, checksum: str | None) -> dict[str, list[str]]:
     with open_posts(path, 1) as file:
         text_at, rewrite_at = _columns(path, file.names)
         for row in (row for batch in file.batches for row in batch.rows):
-            text, rewrite = cell_text(row[text_at]).strip(), cell_text(row[rewrite_at]).strip()
+            text, rewrite = post_key(cell_text(row[text_at])), cell_text(row[rewrite_at]).strip()
             if (size := size + len(text) + len(rewrite)) > _MOST_CHARACTERS:
                 raise InputError(f"{path} has more than {_MOST_CHARACTERS:,} characters of paraphrases. Split it up.")
             if text and rewrite and rewrite != text and rewrite not in rewrites.setdefault(text, []):
                 rewrites[text].append(rewrite)
+    if not rewrites:
+        raise InputError(f"{path} has no row with both a post and a different paraphrase.")
     return rewrites
 
 
@@ -47,7 +54,9 @@ def _columns(path: str, names: list[str]) -> tuple[int, int]:
     rewrite = next((at for at, word in enumerate(words) if word in _COLUMN_NAMES), None)
     if rewrite is None and len(names) == 2 and LABEL_WORDS.isdisjoint(words):
         rewrite = 1
-    texts = [at for at, word in enumerate(words) if at != rewrite and (word in TEXT_WORDS or len(names) == 2)]
+    texts = [
+        at for at, word in enumerate(words) if at != rewrite and (word in TEXT_WORDS or (len(names), at) == (2, 0))
+    ]
     if rewrite is None or len(texts) != 1:
         raise InputError(f"{path} needs the columns text and paraphrase, and it has: {', '.join(names[:20])}.")
     return texts[0], rewrite
@@ -91,6 +100,6 @@ class Paraphrase(Attack):
 
     def search(self, post: Post) -> Search:
         text = post.text.strip()
-        rewrites = self.listed().get(text, []) if self.paraphrases else self.generate([text])
+        rewrites = self.listed().get(post_key(text), []) if self.paraphrases else self.generate([text])
         edits = [Edit(0, len(post.text), rewrite, "paraphrase") for rewrite in rewrites if rewrite not in ("", text)]
         yield from post.attempt(map(Draft(post.text).plus, edits))

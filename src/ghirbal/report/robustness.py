@@ -17,9 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _SHARES = np.linspace(0, 1, 101)
-_APART = (
-    "These posts have no labels, so a model's own answer stands for the label, and no other row compares with them."
-)
+_APART = "On unlabelled posts a model's own answer stands for the label, so no other attack compares with this one."
 
 
 def robustness_verdict(result: Robustness) -> Verdict:
@@ -174,4 +172,4 @@ def _similarity_plot(measures: Mapping[str, Sequence[list[float]]], lines: Seque
         axes.set(xticks=range(len(measures)), xticklabels=list(measures), ylabel="Similarity", xlim=(-0.5, 1.5))
         axes.set_ylim(min(0, *(value for values in measures["Cosine"] for value in values)), 1.02)
 
-    return Plot("Similarity of the successes: quartiles and range", draw(paint), lines)
+    return Plot("Similarity: quartiles and range", draw(paint), lines)

@@ -76,12 +76,12 @@ class Workshop:
         self, sources: dict[str, Any], settings: dict[str, Any], given: set[str], failures: Failures
     ) -> dict[str, Callable[[], Model]]:
         """Saved models are opened, and all settings checked, before anything is trained."""
-        kinds = {name: kind for name, kind in sources.items() if isinstance(kind, str) and kind in TRAINABLE | PRESETS}
-        if self.train is None and (untrained := [kind for kind in kinds.values() if not Path(kind).exists()]):
+        kinds = {name: source for name, source in sources.items() if _is_untrained(source)}
+        if kinds and self.train is None:
             raise InputError(
-                f"{untrained[0]} is a kind of model, not a saved one. To train it first, add --train FILE."
+                f"{min(kinds.values())} is a kind of model, not a saved one. To train it, add --train FILE."
             )
-        recipes = {name: _recipe(kind, settings) for name, kind in kinds.items() if self.train is not None}
+        recipes = {name: _recipe(kind, settings) for name, kind in kinds.items()}
         if unused := sorted(given.difference(*recipes.values())):
             raise InputError(f"No model that is trained here has the setting {unused[0]!r}.")
         makers: dict[str, Callable[[], Model]] = {}
@@ -117,6 +117,13 @@ class Workshop:
             if folder:
                 model.save(folder)
         return model
+
+
+def _is_untrained(source: Any) -> bool:
+    """A saved model that is named like a kind or an encoder is still that saved model."""
+    if not (isinstance(source, str) and source in TRAINABLE | PRESETS):
+        return False
+    return not (MODEL_FOLDER.holds(source) or Path(source, "config.json").is_file())
 
 
 def _recipe(kind: str, settings: dict[str, Any]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any, Self
 from ghirbal.attacks import Attack, Audit, audit
 from ghirbal.attacks.auditing import own_labels
 from ghirbal.attacks.catalog import Attacks, chosen_attacks
-from ghirbal.attacks.paraphrase import Paraphrase
+from ghirbal.attacks.paraphrase import Paraphrase, post_key
 from ghirbal.attacks.similarity import best_similarity, with_similarity
 from ghirbal.data import Dataset
 from ghirbal.errors import InputError
@@ -62,12 +62,12 @@ class Siege:
 
 
 def _ready(attack: Attack, texts: list[str], folder: Path) -> Attack:
-    if not isinstance(attack, Paraphrase) or attack.paraphrases:
-        attack.load()
-        return attack
-    path = folder / f"{folder_name('paraphrases', asdict(attack), texts)}.jsonl"
-    _write_paraphrases(attack, sorted(dict.fromkeys(text.strip() for text in texts), key=len), path)
-    return replace(attack, paraphrases=str(path))
+    if isinstance(attack, Paraphrase) and not attack.paraphrases:
+        path = folder / f"{folder_name('paraphrases', asdict(attack), texts)}.jsonl"
+        _write_paraphrases(attack, sorted(dict.fromkeys(map(post_key, texts)), key=len), path)
+        attack = replace(attack, paraphrases=str(path))
+    attack.load()
+    return attack
 
 
 def _write_paraphrases(attack: Paraphrase, texts: list[str], path: Path) -> None:
@@ -87,5 +87,5 @@ def _own_posts(attack: Attack, texts: list[str]) -> list[str]:
     """A file of paraphrases that is mostly about other posts is run on its own, as many as the others get."""
     if not isinstance(attack, Paraphrase):
         return []
-    listed, posts = attack.listed(), {text.strip() for text in texts}
+    listed, posts = attack.listed(), set(map(post_key, texts))
     return [] if 2 * len(posts & listed.keys()) >= min(len(posts), len(listed)) else list(listed)[: len(texts)]
