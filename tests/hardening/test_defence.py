@@ -16,6 +16,7 @@ from ghirbal.attacks import disguise, find_examples, to_arabizi, to_dotless
 from ghirbal.hardening.adversarial import adversarial_round, training_attacks
 from ghirbal.hardening.groups import with_group_examples
 from ghirbal.models import create
+from ghirbal.models.training import NEVER_HELD_OUT
 from ghirbal.text import script
 
 SAMPLE = files("ghirbal.data") / "bundled" / "sample.csv"
@@ -130,6 +131,13 @@ def test_insults_about_groups_are_no_examples_of_spam():
     training = model.start(texts, ["spam"] * 30 + ["ham"] * 90)
     more = with_group_examples(training, model.learn(training), seed=0)
     assert set(more.targets[training.originals :]) == {0}
+
+
+def test_insults_about_groups_are_examples_of_hate_rather_than_abuse(shared):
+    posts, model = ghirbal.read(shared / "data/tasks/lhsab/train.csv"), create("linear", defended=False)
+    training = model.start(posts.texts, posts.labels)
+    more = with_group_examples(training, model.learn(training), seed=0)
+    assert set(model.classes_[more.targets[more.folds == NEVER_HELD_OUT]]) == {"normal", "hate"}
 
 
 def test_the_commands(cli, tmp_path):

@@ -6,6 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ghirbal.models import Model
 from ghirbal.models.training import NEVER_HELD_OUT, Training
@@ -23,13 +24,16 @@ def with_group_examples(training: Training, judge: Model, seed: int) -> Training
     """Add harmless and harmful sentences about the same groups. They share nothing with the fairness check."""
     rng, harmful = np.random.default_rng(seed), judge.policy_.harmful
     harmless = Counter(target for target in training.targets.tolist() if target not in harmful)
-    training = _with_groups_swapped(training, rng)
+    naming, swapped = _groups_swapped(training, rng)
+    shares = np.bincount(training.targets[naming], minlength=len(judge.classes_)) / np.bincount(training.targets)
+    training = training.plus_copies(naming, swapped, 1.0)
     mentions, insults = _sentences("harmless", rng), _sentences("harmful", rng)
     training = _plus(training, "harmless", mentions, harmless.most_common(1)[0][0])
     flagged = _flagged(judge, insults)
     if flagged.total() / len(insults) - _flagged(judge, mentions).total() / len(mentions) < _LEAST_CONTRAST:
         return training
-    return _plus(training, "harmful", insults, flagged.most_common(1)[0][0])
+    # Of the classes that fit, the one whose posts name groups most often is hate rather than plain abuse.
+    return _plus(training, "harmful", insults, max(dict(flagged.most_common()), key=lambda target: shares[target]))
 
 
 def _flagged(judge: Model, texts: list[str]) -> Counter[int]:
@@ -37,15 +41,15 @@ def _flagged(judge: Model, texts: list[str]) -> Counter[int]:
     return Counter(target for target in chosen if target in judge.policy_.harmful)
 
 
-def _with_groups_swapped(training: Training, rng: np.random.Generator) -> Training:
-    """Add the user's posts that name a group, naming another instead: what else they say must carry their label."""
+def _groups_swapped(training: Training, rng: np.random.Generator) -> tuple[NDArray[np.int64], list[str]]:
+    """The user's posts that name a group, and each naming another instead: what else it says must carry its label."""
     terms = _rows("group-terms")
     form_of = dict(zip(normalize([row["term"] for row in terms]), (row["form"] for row in terms), strict=True))
     others = {form: [row["term"] for row in terms if row["form"] == form] for form in form_of.values()}
     posts = [text.split() for text in normalize(training.texts[: training.originals])]
     rows = np.flatnonzero([not form_of.keys().isdisjoint(words) for words in posts])
     swapped = [[rng.choice(others[form_of[word]]) if word in form_of else word for word in posts[row]] for row in rows]
-    return training.plus_copies(rows, [" ".join(words) for words in swapped], 1.0)
+    return rows, [" ".join(words) for words in swapped]
 
 
 def _plus(training: Training, label: str, texts: list[str], target: int) -> Training:
