@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -47,3 +49,9 @@ def test_a_word_points_back_to_its_disguised_source():
     raw = "يا سَلااااام!"
     aligned = get_profile("arab2vec").align(raw)
     assert raw[slice(*aligned.source_of(3, 7))] == "سَلااااام"
+
+
+@pytest.mark.parametrize("profile", ["arab2vec", "aravec"])
+def test_decomposed_letters_give_the_same_words(profile):
+    text = "أَنا مسؤول عن إجابة سائل آخر"
+    assert normalize(unicodedata.normalize("NFD", text), profile) == normalize(text, profile)

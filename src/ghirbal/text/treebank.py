@@ -1,5 +1,6 @@
 """The step that cleans posts for word vectors, and puts one space between their tokens."""
 
+import unicodedata
 from dataclasses import dataclass
 from functools import cache
 
@@ -18,6 +19,8 @@ _BLANK, _AT, _PLUS, _UNDERSCORE, _H, _W = map(ord, " @+_hw")
 _INSIDE_NUMBERS = tuple(map(ord, ".,:\u066b\u066c"))
 _INSIDE_LATIN_WORDS = tuple(map(ord, "-'’"))
 _JOINER, _EMOJI_STYLE, _KEYCAP = 0x200D, 0xFE0F, 0x20E3
+# Decomposed text writes these letters as another letter and a mark. Each row is the letter, the mark and the whole.
+_COMPOSED = tuple(tuple(map(ord, unicodedata.normalize("NFD", whole) + whole)) for whole in "آأإؤئ")
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,9 @@ def _drop_marks(
         for at in range(start, end):
             character = text[at]
             if kind[character] == MARK:
+                for letter, mark, whole in _COMPOSED:
+                    if last == letter and character == mark:
+                        plain[size - 1] = folding[whole]
                 after = text[at + 1] if at + 1 < end else _BLANK
                 if not builds_emoji(character, last, after, kind):
                     continue
