@@ -36,11 +36,11 @@ def described(result: Audit, attack: str) -> str:
     return ", ".join([f"{found['success_rate']:.0%} of {found['attacked']}", *known])
 
 
-def distilbert(model: Model, attack: str) -> Figure:
-    result = ghirbal.audit(
-        model, task("sst2", "test"), attack, explainer="lime", explainer_samples=SAMPLES, limit=POSTS
-    )
-    return Figure(f"DistilBERT, {attack}", described(result, attack), PAPER.get(attack, ""), TARGETS.get(attack, ""))
+def distilbert(model: Model, attack: str, edits: int | None = None) -> Figure:
+    data = task("sst2", "test").take(range(POSTS))
+    result = ghirbal.audit(model, data, attack, edits=edits, explainer="lime", explainer_samples=SAMPLES)
+    name = f"DistilBERT, {attack}" + (f" with {edits} edits" if edits else "")
+    return Figure(name, described(result, attack), PAPER.get(attack, ""), TARGETS.get(attack, ""))
 
 
 def distilbert_controls(model: Model) -> Iterator[Figure]:
@@ -74,6 +74,7 @@ def linear(name: str) -> Iterator[Figure]:
 def run() -> Iterator[Figure]:
     model = ghirbal.load(DISTILBERT)
     yield from (distilbert(model, attack) for attack in ATTACKS)
+    yield distilbert(model, "advchar-best", edits=10)
     yield from distilbert_controls(model)
     for name in ("sst2", "ag_news", "yahoo", "osact4"):
         yield from linear(name)

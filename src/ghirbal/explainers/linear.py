@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ghirbal.explainers.words import Span, spans_of
 from ghirbal.models.linear import Linear
@@ -30,9 +31,9 @@ def gradient_weights(model: Linear, text: str, target: int) -> tuple[list[Span],
     return spans_of(words), np.array([np.sum(worth[own] / holders[own]) for own in held])
 
 
-def _contrast(weights: Scores, target: int) -> Scores:
+def _contrast(weights: NDArray[np.floating], target: int) -> NDArray[np.floating]:
     """Two classes share one column, which is for the second."""
     if weights.shape[1] == 1:
         return weights[:, 0] * (1 if target else -1)
-    contrast: Scores = weights[:, target] - np.delete(weights, target, axis=1).mean(axis=1)
+    contrast: NDArray[np.floating] = weights[:, target] - np.delete(weights, target, axis=1).mean(axis=1)
     return contrast
