@@ -129,6 +129,12 @@ class TestTwoNodes:
         assert cli(*given, "-o", tmp_path / "there.csv", "--ray", cluster.address).code == 0
         assert (tmp_path / "there.csv").read_bytes() == (tmp_path / "here.csv").read_bytes()
 
+    def test_a_transformer_gives_the_same_file(self, cluster, tiny, sample_parts, tmp_path):
+        (few := tmp_path / "few.txt").write_text("\n".join(sample_parts[1].texts), "utf-8")
+        ghirbal.predict_file(tiny(), few, tmp_path / "here.csv")
+        ghirbal.predict_file(tiny(), few, tmp_path / "there.csv", ray=cluster.address)
+        assert (tmp_path / "there.csv").read_bytes() == (tmp_path / "here.csv").read_bytes()
+
     def test_vectors_and_duplicates_are_the_same(self, cli, cluster, posts, tmp_path):
         given = ["vectors", "train", posts, "--dim", 8, "--epochs", 1, "--threads", 1, "--json", "-o"]
         here, there = cli(*given, tmp_path / "here"), cli(*given, tmp_path / "there", "--ray", cluster.address)
