@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.harness import SHARED, timed
-from ghirbal.vectors.lanes import cores
 from ghirbal.vectors.settings import Settings
+from ghirbal.workers import cores
 
 CORPUS = SHARED / "data" / "corpus"
 POSTS = (CORPUS / "posts-open.txt.gz", CORPUS / "posts-other.txt.gz")

@@ -37,11 +37,6 @@ def lane_inline(function: Function) -> Function:
     return cast(Function, numba.njit(**options, forceinline=True, error_model="numpy")(function))
 
 
-def cores() -> int:
-    """The cores that this process may use."""
-    return int(numba.config.NUMBA_DEFAULT_NUM_THREADS)  # type: ignore[attr-defined]
-
-
 def padded_zeros(rows: int, columns: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
     """A matrix widened to whole lines, which starts at the start of a line."""
     columns += -columns % WIDTH
