@@ -1,17 +1,17 @@
 """Seconds for each command in a new process, and for its Python call, on inputs of several sizes and shapes."""
 
 import csv
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import chdir
 from itertools import islice
+from pathlib import Path
 from random import Random
 
 import ghirbal
-from benchmarks.harness import SHARED, Figure, task, timed
+from benchmarks.harness import SHARED, Figure, command, task, timed
 from ghirbal.data import stream_texts
+from ghirbal.explainers import explain_many
 from ghirbal.vectors import Posts, train_vectors
 
 LARGE, LONG, ATTACKED = 70_000, 500, 50
@@ -21,7 +21,7 @@ CALLS = {
     "clean posts.csv -o cleaned.csv": lambda: ghirbal.clean_file("posts.csv", "cleaned.csv"),
     "evaluate model posts.csv": lambda: ghirbal.evaluate("model", "posts.csv"),
     "compare model model posts.csv": lambda: ghirbal.compare(["model", "model"], "posts.csv"),
-    "explain model --file few.csv": lambda: ghirbal.explainers.explain_many("model", ghirbal.read("few.csv").texts),
+    "explain model --file few.csv": lambda: explain_many("model", ghirbal.read("few.csv").texts),
     "audit model few.csv -o audit": lambda: ghirbal.audit("model", "few.csv"),
     "vectors train posts.csv -o vectors": lambda: train_vectors(Posts(["posts.csv"]), "vectors"),
 }
@@ -54,13 +54,8 @@ def inputs():
 
 def write_inputs(rows):
     for name, part in {"posts.csv": rows, "few.csv": rows[:ATTACKED]}.items():
-        with open(name, "w", encoding="utf-8", newline="") as file:  # noqa: PTH123
+        with Path(name).open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("text", "label"), *part])
-
-
-def command(line):
-    arguments = [sys.executable, "-m", "ghirbal", *map(str, line)]
-    return timed(lambda: subprocess.run(arguments, check=True, capture_output=True))[1]
 
 
 def run() -> Iterator[Figure]:
@@ -68,5 +63,5 @@ def run() -> Iterator[Figure]:
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             write_inputs(rows)
             for line, call in CALLS.items():
-                seconds = command(line.split()), timed(call)[1]
+                seconds = command(*line.split()), timed(call)[1]
                 yield Figure(f"{name}: `{line}`", "{:.2f} s; in Python {:.2f} s".format(*seconds))

@@ -1,5 +1,8 @@
 """What every benchmark shares: the data, a clock and the row that it prints."""
 
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -30,3 +33,9 @@ def timed(work: Callable[[], Result]) -> tuple[Result, float]:
     start = time.perf_counter()
     result = work()
     return result, time.perf_counter() - start
+
+
+def command(*arguments: object, **environment: str) -> float:
+    """The seconds that a command takes in a new process."""
+    line = [sys.executable, "-m", "ghirbal", *map(str, arguments)]
+    return timed(lambda: subprocess.run(line, env=os.environ | environment, check=True, capture_output=True))[1]

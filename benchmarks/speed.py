@@ -1,8 +1,6 @@
 """Posts a second on one core, beside fastText, scikit-learn and CAMeL Tools; and the time that commands take."""
 
 import resource
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from importlib.util import find_spec
@@ -11,7 +9,7 @@ from random import Random
 
 import ghirbal
 from benchmarks._peers import FastText, tfidf_svm
-from benchmarks.harness import SHARED, Figure, task, timed
+from benchmarks.harness import SHARED, Figure, command, task, timed
 from ghirbal.attacks import disguise
 from ghirbal.data import stream_texts
 
@@ -28,17 +26,14 @@ def beside(measure, ours, peer, theirs, target=""):
     return Figure(measure, f"{ours:,.0f} ({ours / theirs:.1f}x)", f"{peer} {theirs:,.0f}", target)
 
 
-def command(*arguments):
-    line = [sys.executable, "-m", "ghirbal", *map(str, arguments)]
-    return timed(lambda: subprocess.run(line, check=True, capture_output=True))[1]
-
-
 def scoring(model, train, posts):
     rng, fasttext = Random(0), FastText(train)
     yield beside("posts scored a second", rate(model.predict, posts), "fastText", rate(fasttext.predict, posts), "2x")
     disguised = [disguise(post, rng, guard=False) for post in posts[: POSTS // 5]]
     ours, theirs = rate(model.predict, disguised), rate(fasttext.predict, disguised)
     yield beside("the same, a fifth of the words disguised", ours, "fastText", theirs)
+    ours, theirs = rate(ghirbal.train(train, wary=False).predict, posts), rate(fasttext.predict, posts)
+    yield beside("posts scored a second with `wary=false`", ours, "fastText", theirs)
     peer = tfidf_svm(train)
     yield beside(
         "the same, 5,000 posts", *(rate(model.predict, posts[:5000]), "scikit-learn", rate(peer.predict, posts[:5000]))
@@ -65,7 +60,13 @@ def commands(model):
         model.save(folder / "model")
         (folder / "post.txt").write_text("يا غبي\n", encoding="utf-8")
         seconds = min(command("predict", folder / "model", folder / "post.txt") for _ in range(3))
-        yield Figure("`predict` on one post, new process", f"{seconds:.2f} s")
+        yield Figure("`predict` on one post, new process", f"{seconds:.2f} s", "", "1 s")
+        for line, target in (
+            (("predict", folder / "model", folder / "post.txt"), "15 s"),
+            (("run", "--sample", "-o", folder / "sample"), "60 s"),
+        ):
+            seconds = command(*line, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=folder))
+            yield Figure(f"`{line[0]}` with no kernel compiled yet", f"{seconds:.0f} s", "", target)
         yield Figure("`--help`", f"{min(command('--help') for _ in range(5)):.2f} s", "", "0.3 s")
 
 
