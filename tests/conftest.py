@@ -56,3 +56,9 @@ def defended(sample_parts):
     from ghirbal.models import create
 
     return create("linear").fit(sample_parts[0].texts, sample_parts[0].labels)
+
+
+@pytest.fixture(autouse=True)
+def no_public_downloads(monkeypatch):
+    """No downloader knows this scheme, so a test that wants a public set must serve it or put it in the cache."""
+    monkeypatch.setenv("GHIRBAL_DATASETS_URL", "absent://")

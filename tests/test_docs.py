@@ -19,7 +19,16 @@ PAGES = sorted(str(page.relative_to(ROOT)) for page in [*ROOT.glob("*.md"), *ROO
 # The other pages' examples download encoders, start servers or train for minutes. Their commands are only parsed.
 RUN = ["advchar", "audit", "data", "defence", "evaluation", "explanations", "models", "vectors"]
 # Examples that need what only the reader has, that never end, or that another test runs.
-NOT_RUN = ("owner/classifier", "my_module:", "--sample -o", "--ray", "ghirbal serve")
+NOT_RUN = (
+    "owner/classifier",
+    "my_module:",
+    "--sample -o",
+    "--ray",
+    "ghirbal serve",
+    "mlm",
+    "paraphras",
+    "conjunctions",
+)
 
 
 def blocks(page):
