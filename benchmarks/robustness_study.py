@@ -9,7 +9,6 @@ from pathlib import Path
 import ghirbal
 from benchmarks.harness import SHARED, Figure, task
 from ghirbal.models import Model
-from ghirbal.report.comparison import write_comparison_report
 from ghirbal.report.numbers import decimal, percent, points, with_interval
 from ghirbal.studies import Comparison
 
@@ -22,29 +21,38 @@ TARGETS = {"diacritics": "0", "visual": "5", "phonetic": "5", "conjunctions": "5
 
 def run() -> Iterator[Figure]:
     models, test = _models(task("arsas", "train").take(range(TRAINING_POSTS))), task("arsas", "test")
-    attacks = [*(prefix + name for prefix in ("paper-", "") for name in TARGETS), "paraphrase"]
-    rewrites = SHARED / "data" / "linguistic" / "paraphrases.csv"
-    result = _study("targets", models, test, attacks, 200, unguarded=False, paraphrases=rewrites)
+    papers = [f"paper-{name}" for name in TARGETS]
+    rewrites = {"unguarded": False, "paraphrases": SHARED / "data" / "linguistic" / "paraphrases.csv"}
+
+    def some(*names: str) -> dict[str, Model]:
+        return {name: models[name] for name in names}
+
+    linear = some("linear", "linear hardened", "linear skeleton")
+    main = some("minilm skeleton", "minilm") | linear
+    result = _study("targets", main, test, [*papers, *TARGETS, "paraphrase"], 200, **rewrites)
+    yield from (*_costs(result), *_damage(result))
+    # The rest is slow, and has no target, so it gets fewer posts.
+    yield from _english_paraphrases()
+    few = test.take(range(25))
+    yield from _damage(_study("mlm", some("linear", "minilm", "minilm skeleton"), few, ["mlm"], masked_model="xlm-r"))
+    yield from _damage(_study("adaptive", linear, test, ["adaptive"], 200, unguarded=False))
+    result = _study("targets", some("minilm", "minilm hardened"), test, [*papers, "paraphrase"], 200, **rewrites)
+    yield from (*_costs(result), *_damage(result))
+    yield from _damage(_study("search", some("minilm hardened"), test.take(range(50)), list(TARGETS), unguarded=False))
+
+
+def _costs(result: Comparison) -> Iterator[Figure]:
     yield from (Figure(f"{one.name}: clean accuracy", percent(one.evaluation.accuracy)) for one in result.models)
     for gain in result.robustness.hardening:
         yield Figure(f"{gain.after}: change in clean accuracy", points(gain.clean), target="-1.5")
         yield Figure(f"{gain.after}: extra processor time", percent(gain.extra_training), target="40%")
-    yield from _damage(result)
-    # The figure nearest to its target gets more posts.
-    skeleton = {"minilm skeleton": models["minilm skeleton"]}
-    yield from _damage(_study("phonetic", skeleton, test.take(range(600)), ["phonetic"], unguarded=False))
-    few = test.take(range(50))
-    yield from _damage(_study("mlm", models, few, ["mlm"], masked_model="xlm-r"))
-    hardened = {name: model for name, model in models.items() if name not in KINDS}
-    yield from _damage(_study("adaptive", hardened, few, ["adaptive"], unguarded=False))
-    yield from _english_paraphrases()
 
 
 def _english_paraphrases() -> Iterator[Figure]:
     models = {"linear, sst2": ghirbal.train(task("sst2", "train"), defended=False)}
     models["distilbert, sst2"] = ghirbal.load("distilbert/distilbert-base-uncased-finetuned-sst-2-english")
     writer = {"paraphraser": "google/flan-t5-base", "paraphrase_prompt": "Paraphrase this sentence: {}"}
-    yield from _damage(_study("sst2", models, task("sst2", "test").take(range(100)), ["paraphrase"], **writer))
+    yield from _damage(_study("sst2", models, task("sst2", "test").take(range(64)), ["paraphrase"], **writer))
 
 
 def _models(train: "ghirbal.Dataset") -> dict[str, Model]:
@@ -68,7 +76,6 @@ def _kept(name: str, make: Callable[[], Model], earlier: float = 0) -> Model:
 
 def _study(name, models, posts, attacks, limit=None, **options) -> Comparison:
     result = ghirbal.compare(models, posts, attacks=attacks, attack_options=options, limit=limit, output=WORK / name)
-    write_comparison_report(result, WORK / name)
     if result.failures:
         raise RuntimeError(result.failures)
     return result
