@@ -47,7 +47,24 @@ def _tokenizer(family):
 
 
 @pytest.fixture(scope="session")
-def tiny(tmp_path_factory):
+def _one_canine_vocabulary():
+    """The library lists all of Unicode twice each time that it opens CANINE's tokenizer, which takes half a second."""
+    from transformers import CanineTokenizer
+
+    listed, known = CanineTokenizer.get_vocab, {}
+
+    def get_vocab(tokenizer):
+        if (added := tuple(tokenizer.added_tokens_encoder.items())) not in known:
+            known[added] = listed(tokenizer)
+        return known[added]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(CanineTokenizer, "get_vocab", get_vocab)
+        yield
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory, _one_canine_vocabulary):
     """A function from a family's name to the folder of a random classifier."""
     import torch
     import transformers
