@@ -20,6 +20,8 @@ from ghirbal.progress import log
 _EDITS = 3
 # A disguised copy says less than a new post does; at full weight such copies cost clean accuracy.
 _WEIGHT = 0.2
+# A query costs as much as its post is long, so fewer posts are attacked where they are longer than this on average.
+_USUAL_CHARACTERS = 300
 
 
 def is_held_out(attack: Attack) -> bool:
@@ -43,7 +45,9 @@ def training_attacks(attacks: Attacks, queries: int, options: Mapping[str, Any] 
 
 def adversarial_round(model: Model, training: Training, attacks: Sequence[Attack], seed: int) -> Training:
     """Add the disguises that fool this model. The attacks share the posts between them."""
-    drawn = _some_of_each_class(training, model.attack_budget.posts, seed)
+    length = sum(map(len, training.texts[: training.originals])) // training.originals
+    count = model.attack_budget.posts * _USUAL_CHARACTERS // max(length, _USUAL_CHARACTERS)
+    drawn = _some_of_each_class(training, count, seed)
     for turn, attack in enumerate(attacks):
         rows = drawn[turn :: len(attacks)]
         texts, targets = [training.texts[row] for row in rows], training.targets[rows].tolist()
