@@ -12,7 +12,7 @@ from ghirbal.explainers.words import Masker, find_words, reading_of, spans_of, s
 from ghirbal.models import Model, Scorer, create
 
 TRANSFORMER = str(SHARED / "models" / "osact4-minilm")
-TIMED_POSTS, TRANSFORMER_POSTS, LINEAR_POSTS = 3, 16, 100
+TIMED_POSTS, TRANSFORMER_POSTS, LINEAR_POSTS = 8, 16, 100
 LIME_SAMPLES = 1_000
 REMOVED_SHARES = (0.1, 0.2, 0.3, 0.4, 0.5)
 
