@@ -4,7 +4,7 @@ import zlib
 
 from numba.core import codegen, config
 
-_FEATURES: str = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES  # type: ignore[attr-defined,no-untyped-call]
+_FEATURES: str = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES  # type: ignore[attr-defined]
 
 # Differs between processors that have different instructions.
 FINGERPRINT = f"{zlib.crc32(_FEATURES.encode()):08x}"
