@@ -28,17 +28,18 @@ def run() -> Iterator[Figure]:
         return {name: models[name] for name in names}
 
     linear = some("linear", "linear hardened", "linear skeleton")
-    main = some("minilm skeleton", "minilm") | linear
-    result = _study("targets", main, test, [*papers, *TARGETS, "paraphrase"], 200, **rewrites)
+    main, first, few = some("minilm skeleton", "minilm") | linear, test.take(range(200)), test.take(range(20))
+    result = _study("targets", main, test, [*papers, "diacritics", "conjunctions", "paraphrase"], 200, **rewrites)
     yield from (*_costs(result), *_damage(result))
+    searches = ["visual", "phonetic"]
+    yield from _damage(_study("targets", some("minilm skeleton") | linear, first, searches, unguarded=False))
     # The rest is slow, and has no target, so it gets fewer posts.
     yield from _english_paraphrases()
-    few = test.take(range(25))
     yield from _damage(_study("mlm", some("linear", "minilm", "minilm skeleton"), few, ["mlm"], masked_model="xlm-r"))
-    yield from _damage(_study("adaptive", linear, test, ["adaptive"], 200, unguarded=False))
-    result = _study("targets", some("minilm", "minilm hardened"), test, [*papers, "paraphrase"], 200, **rewrites)
+    yield from _damage(_study("search", some("minilm"), test.take(range(40)), searches, unguarded=False))
+    yield from _damage(_study("adaptive", linear, test.take(range(100)), ["adaptive"], unguarded=False))
+    result = _study("targets", some("minilm hardened"), test, papers, 200, unguarded=False)
     yield from (*_costs(result), *_damage(result))
-    yield from _damage(_study("search", some("minilm hardened"), test.take(range(50)), list(TARGETS), unguarded=False))
 
 
 def _costs(result: Comparison) -> Iterator[Figure]:
@@ -52,7 +53,7 @@ def _english_paraphrases() -> Iterator[Figure]:
     models = {"linear, sst2": ghirbal.train(task("sst2", "train"), defended=False)}
     models["distilbert, sst2"] = ghirbal.load("distilbert/distilbert-base-uncased-finetuned-sst-2-english")
     writer = {"paraphraser": "google/flan-t5-base", "paraphrase_prompt": "Paraphrase this sentence: {}"}
-    yield from _damage(_study("sst2", models, task("sst2", "test").take(range(64)), ["paraphrase"], **writer))
+    yield from _damage(_study("sst2", models, task("sst2", "test").take(range(48)), ["paraphrase"], **writer))
 
 
 def _models(train: "ghirbal.Dataset") -> dict[str, Model]:
