@@ -13,7 +13,9 @@ from ghirbal.registry import import_object
 def pretrain(
     corpus: Annotated[str, Argument(metavar="CORPUS", help="One text a line, or a table of posts.")],
     output: OutputFolder,
-    encoder: Annotated[str | None, Option(metavar="NAME", help="A BERT to continue from, instead of a new one.")] = None,
+    encoder: Annotated[
+        str | None, Option(metavar="NAME", help="A BERT to continue from, instead of a new one.")
+    ] = None,
     vocabulary_size: Annotated[int, Option(metavar="N", help="The WordPiece pieces to learn.")] = 30_000,
     layers: Annotated[int | None, Option(metavar="N", help="Of a new BERT. [default: 4]")] = None,
     hidden_size: Annotated[int | None, Option(metavar="N", help="Of a new BERT. [default: 256]")] = None,
