@@ -83,7 +83,7 @@ def test_workbook_layouts_give_the_clean_result(tmp_path, layout):
     assert read(workbook(tmp_path / "posts.xlsx", posts=LAYOUTS[layout])) == CLEAN
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1256"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1256", "iso8859-6"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("copies", [1, 1500])

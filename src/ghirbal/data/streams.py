@@ -23,6 +23,8 @@ from ghirbal.files import StrPath
 
 _BLOCK = 1 << 18
 _ARABIC_WORD = re.compile(rb"(?<![A-Za-z])[\xc1-\xed]{2}")  # in Windows-1256
+# ه, و or ي after a letter in ISO 8859-6. Windows-1256 has French letters there, and its own ي at 0xED.
+_ISO_LETTERS = re.compile(rb"[\xc1-\xea][\xe7\xe8\xea]")
 
 
 def format_suffix(path: StrPath) -> str:
@@ -63,7 +65,7 @@ class File:
                 ) from error
 
     def _encoding(self) -> str:
-        """A byte-order mark decides. Without one, text is UTF-8 or what Excel saves on Arabic or Western Windows."""
+        """A byte-order mark decides. Without one, text is UTF-8 or a legacy Arabic or Western encoding."""
         with self.bytes(rows_are_lines=False) as content:
             if (marked := json.detect_encoding(start := content.read(_BLOCK))) in ("utf-16", "utf-32"):
                 return marked
@@ -74,12 +76,18 @@ class File:
                 f"{self.name} is not text, a workbook or Parquet, or it is UTF-16 with no byte-order mark. "
                 "Save it as UTF-8."
             )
-        return "utf-8-sig" if _is_utf8(telling) else "cp1256" if _ARABIC_WORD.search(telling) else "cp1252"
+        return "utf-8-sig" if _is_utf8(telling) else _legacy_encoding(telling)
 
     def _first_bad_line(self, encoding: str) -> int:
         with self.bytes() as content:
             lines = enumerate(io.TextIOWrapper(content, encoding, errors="replace"), 1)
             return next((number for number, line in lines if "\ufffd" in line), 1)
+
+
+def _legacy_encoding(block: bytes) -> str:
+    if not _ARABIC_WORD.search(block):
+        return "cp1252"
+    return "iso8859-6" if len(_ISO_LETTERS.findall(block)) > block.count(0xED) else "cp1256"
 
 
 def _is_utf8(block: bytes) -> bool:
