@@ -45,7 +45,7 @@ def trainer_seconds_a_post() -> float:
 
 def run() -> Iterator[Figure]:
     train, test = task("osact4", "train"), task("osact4", "test")
-    model = create("transformer", encoder="minilm", balance="none")
+    model = create("transformer", encoder="minilm")
     model.learn(training := model.start(train.texts, train.labels))
     ours, peer = (
         median(record["seconds"] for record in model.history_),
