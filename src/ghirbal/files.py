@@ -78,6 +78,13 @@ def write_text(target: StrPath, text: str) -> None:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
+def drop_unfinished_line(path: Path) -> int:
+    """Cut off a last line that a stopped job left without its line break, and count the whole ones."""
+    written = path.read_bytes()
+    os.truncate(path, written.rfind(b"\n") + 1)
+    return written.count(b"\n")
+
+
 def to_json(value: Any, indent: int | None = 2) -> str:
     """JSON with Arabic left readable and NumPy values made plain."""
     return json.dumps(value, ensure_ascii=False, indent=indent, allow_nan=False, default=lambda array: array.tolist())

@@ -27,6 +27,11 @@ def tight_kernel(function: Function) -> Function:
     return kernel(function, _nrt=False)
 
 
+def vectorised(function: Function) -> Function:
+    """A kernel whose sums may be reordered, which is what lets them use vectors."""
+    return kernel(function, fastmath=True)
+
+
 def inline(function: Function) -> Function:
     """A small function that kernels call in their inner loops."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))

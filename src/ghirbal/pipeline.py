@@ -14,6 +14,7 @@ from ghirbal.errors import InputError
 from ghirbal.evaluation import check_fairness, check_prevalence, evaluate
 from ghirbal.files import StrPath
 from ghirbal.hardening import train
+from ghirbal.limits import check_post_limit
 from ghirbal.models import MODEL_FOLDER, Model, create, harmful_classes
 from ghirbal.progress import log
 from ghirbal.report import Assessment, DataFacts, Run, check_report_folder, write_run_report
@@ -93,8 +94,7 @@ def _check_settings(training: Dataset, testing: Dataset, prevalence: float | Non
 
 def _posts_to_attack(testing: Dataset, limit: int, seed: int) -> Dataset:
     """Random posts, with the classes taking turns, so that a rare class is measured as well as it can be."""
-    if limit < 1:
-        raise InputError(f"The limit must be at least 1 post, not {limit}.")
+    check_post_limit(limit)
     drawn: Counter[str] = Counter()
     turns = {}
     for row in np.random.default_rng(seed).permutation(len(testing)).tolist():

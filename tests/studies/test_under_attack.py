@@ -5,7 +5,7 @@ import pytest
 
 import ghirbal
 from ghirbal.attacks import open_audit, paraphrase
-from ghirbal.studies.robustness import accuracy_gain
+from ghirbal.studies.scores import accuracy_gain
 
 POSTS = ghirbal.Dataset(
     ["يا حمار", "انت غبي <b>", "رجل حقير", "صباح الخير", "hello"], ["offensive"] * 3 + ["clean"] * 2

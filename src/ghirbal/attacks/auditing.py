@@ -24,6 +24,7 @@ from ghirbal.attacks.stealth import EXPLANATION, compare, judge
 from ghirbal.data import Dataset, Source, read
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath, to_json
+from ghirbal.limits import check_post_limit
 from ghirbal.models import Model, Scorer, harmful_classes, load, match_labels
 from ghirbal.models.policy import Scores
 from ghirbal.models.portable import Portable
@@ -112,8 +113,7 @@ def model_digest(model: Model, probabilities: Scores) -> str:
 
 
 def _rows(labels: list[int], target: int | None, limit: int | None) -> list[int]:
-    if limit is not None and limit < 1:
-        raise InputError(f"The limit must be at least 1 post, not {limit}.")
+    check_post_limit(limit)
     rows = [row for row, label in enumerate(labels) if label != target][:limit]
     if not rows:
         raise InputError("There is no post to attack" + ("." if target is None else ": all have the target label."))

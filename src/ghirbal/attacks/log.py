@@ -1,7 +1,6 @@
 """An audit's folder: its settings in `audit.json`, and a line of `examples.jsonl` for each finished example."""
 
 import json
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
@@ -11,7 +10,7 @@ from typing import Any
 from ghirbal.attacks.edits import Edit
 from ghirbal.attacks.results import FORMAT, OUTCOMES, Audit, Example
 from ghirbal.errors import InputError
-from ghirbal.files import StrPath, to_json, write_text
+from ghirbal.files import StrPath, drop_unfinished_line, to_json, write_text
 from ghirbal.models import MODEL_FOLDER
 from ghirbal.progress import log
 
@@ -47,7 +46,7 @@ def appending(
     if done:
         log.info(f"Resuming: {len(done):,} examples in {path} are done.")
     with path.open("a", encoding="utf-8", errors="backslashreplace", newline="\n", buffering=1) as file:
-        os.truncate(path, path.read_bytes().rfind(b"\n") + 1)
+        drop_unfinished_line(path)
         yield done, lambda example: file.write(to_json(vars(example), indent=None).translate(_LINE_BREAKS) + "\n")
 
 

@@ -54,16 +54,18 @@ def adversarial_round(model: Model, training: Training, attacks: Sequence[Attack
         found = find_examples(model, texts, targets, attack, seed=seed)
         if found and all(example.outcome in ("nothing_to_edit", "already_wrong") for example in found):
             log.warning(f"{attack.name} had nothing to edit in {len(found):,} training posts, so it taught nothing.")
-        fooled = [place for place, example in enumerate(found) if _teaches(attack, texts[place], example)]
+        fooled = _teaching(attack, texts, found)
         training = training.plus_copies(rows[fooled], [found[place].text for place in fooled], _WEIGHT)
     return training
 
 
-def _teaches(attack: Attack, text: str, example: Found) -> bool:
-    """A paraphrase that has strayed from its post may no longer deserve the post's label."""
-    if example.outcome != "fooled" or attack.family != "paraphrase":
-        return example.outcome == "fooled"
-    return open_similarity(best_similarity())(text, example.text) >= DEFAULT_FLOOR
+def _teaching(attack: Attack, texts: list[str], found: Sequence[Found]) -> list[int]:
+    """The places of the successes. A paraphrase that has strayed from its post may no longer deserve its label."""
+    fooled = [place for place, example in enumerate(found) if example.outcome == "fooled"]
+    if not fooled or attack.family != "paraphrase":
+        return fooled
+    cosine = open_similarity(best_similarity())
+    return [place for place in fooled if cosine(texts[place], found[place].text) >= DEFAULT_FLOOR]
 
 
 def with_disguises(training: Training, kinds: Sequence[str], seed: int) -> Training:

@@ -4,13 +4,12 @@ It is solved by dual coordinate descent (Hsieh et al., 2008). scikit-learn's sol
 and class, and cannot run in several threads with a seed.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.jit import kernel
+from ghirbal.jit import kernel, vectorised
 from ghirbal.models.policy import Scores, Targets
 from ghirbal.models.tfidf import Columns, Floats, Rows
 from ghirbal.text.packed import Offsets
@@ -84,7 +83,7 @@ def _count(columns: Columns, ends: Offsets, rows: Offsets, worth: Scores, counts
             counts[column] += worth[example]
 
 
-@partial(kernel, fastmath=True)
+@vectorised
 def _descend(
     columns: Columns,
     ends: Offsets,

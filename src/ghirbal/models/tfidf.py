@@ -64,7 +64,7 @@ def _columns(texts: Packed, vocabulary: Vocabulary, squeeze: bool) -> tuple[Colu
     hashes, ends = hash_posts(texts, squeeze)
     columns = np.empty(len(hashes), np.uint32)
     _distinct_columns(hashes, ends, vocabulary.slots, columns, np.zeros(len(vocabulary.hashes) + 1, np.uint8))
-    return columns[: ends[-1]].copy(), ends
+    return columns[: ends[-1]], ends
 
 
 class Rows(NamedTuple):
@@ -102,7 +102,9 @@ class Tfidf(NamedTuple):
 
     def matrix(self, texts: Sequence[str]) -> Rows:
         """`rows` for any number of texts."""
-        columns, ends, values = zip(*(self.rows(pack(chunk)) for chunk in chunks(texts)), strict=True)
+        parts = (self.rows(pack(chunk)) for chunk in chunks(texts))
+        # A part's columns are a view of a larger array, which the copy lets go.
+        columns, ends, values = zip(*((part.columns.copy(), part.ends, part.values) for part in parts), strict=True)
         sizes = np.concatenate([[0], *map(np.diff, ends)])
         return Rows(np.concatenate(columns), sizes.cumsum(), np.concatenate(values))
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ghirbal.evaluation import Rate
-from ghirbal.report.numbers import decimal, percent, points, with_interval
+from ghirbal.report.numbers import UNDEFINED, decimal, percent, points, with_interval
 from ghirbal.report.plots import COLOURS, Line, Plot, draw, line_plot
 from ghirbal.report.tables import Table
 from ghirbal.report.verdicts import FEW_POSTS, Verdict
@@ -84,7 +84,7 @@ def _cost_table(result: Robustness) -> Table:
             gain.after,
             gain.before,
             points(gain.clean),
-            "–" if gain.extra_training is None else f"{gain.extra_training:+.0%}",
+            UNDEFINED if gain.extra_training is None else f"{gain.extra_training:+.0%}",
         ]
         for gain in result.hardening
     ]

@@ -17,12 +17,14 @@ from ghirbal.data import Dataset, Source, read
 from ghirbal.errors import InputError
 from ghirbal.evaluation import Evaluation, evaluate
 from ghirbal.files import StrPath
-from ghirbal.models import Model, harmful_classes, match_labels
+from ghirbal.limits import check_post_limit
+from ghirbal.models import Model, harmful_classes, load, match_labels
 from ghirbal.models.policy import Scores
 from ghirbal.progress import log
 from ghirbal.studies.answers import Answer, Breach, Changes, breaches, changes_between
 from ghirbal.studies.contenders import HARDENED, Failures, Workshop, named
-from ghirbal.studies.robustness import Gain, Robustness, accuracy_gain, attack_gains, standing
+from ghirbal.studies.robustness import Gain, Robustness, attack_gains, standing
+from ghirbal.studies.scores import accuracy_gain
 from ghirbal.studies.siege import Siege
 from ghirbal.studies.size import count_parameters
 
@@ -128,8 +130,7 @@ def compare(
 def _check(posts: Dataset, sources: Mapping[str, Any], pairs: Sequence[Pair], limit: int | None) -> None:
     if not len(posts):
         raise InputError("There are no posts to compare the models on.")
-    if limit is not None and limit < 1:
-        raise InputError(f"The limit must be at least 1 post, not {limit}.")
+    check_post_limit(limit)
     if unknown := [name for pair in pairs for name in pair if name not in sources]:
         raise InputError(f"A pair names {unknown[0]!r}, which is not among the models: {', '.join(sources)}.")
 
@@ -153,7 +154,7 @@ class _Trial:
 
     def add(self, name: str, found: Model) -> None:
         log.info(f"Scoring with {name}")
-        model = _judging(found.exact() if self.exact else found, self.harmful)
+        model = _judging(load(found, self.exact), self.harmful)
         entry, answers = _measure(name, model, self.posts, self.label_map, self.seed)
         if self.musts:
             entry = replace(entry, breaches=breaches(model, self.musts, self.label_map))

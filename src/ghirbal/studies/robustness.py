@@ -5,13 +5,10 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, Self
 
-import numpy as np
-
 from ghirbal.attacks import Audit, Example
 from ghirbal.attacks.summary import is_similar
 from ghirbal.evaluation import Rate
-from ghirbal.evaluation.metrics import RESAMPLES, interval_of
-from ghirbal.studies.scores import Difference
+from ghirbal.studies.scores import Difference, accuracy_gain
 
 
 @dataclass(frozen=True)
@@ -118,14 +115,6 @@ def standing(name: str, audits: Mapping[str, Audit], apart: Sequence[str], floor
 def attack_gains(before: Mapping[str, Audit], after: Mapping[str, Audit], seed: int) -> dict[str, Difference]:
     old, new = ({name: list(map(_held, one.examples)) for name, one in audits.items()} for audits in (before, after))
     return {attack: accuracy_gain(old[attack], new[attack], seed) for attack in old}
-
-
-def accuracy_gain(before: Sequence[bool], after: Sequence[bool], seed: int) -> Difference:
-    """From whether each post is right. Both models get the same resamples."""
-    changes, counts = np.unique(np.array(after, int) - np.array(before, int), return_counts=True)
-    draws = np.vstack([counts, np.random.default_rng(seed).multinomial(len(before), counts / len(before), RESAMPLES)])
-    gains = draws @ changes / len(before)
-    return Difference(float(gains[0]), interval_of(gains) or (0.0, 0.0))
 
 
 def _held(example: Example) -> bool:

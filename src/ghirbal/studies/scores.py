@@ -1,5 +1,6 @@
-"""Macro-F1, and how sure a difference in it is when two models label the same posts."""
+"""Macro-F1, and how sure a difference in it or in accuracy is when two models label the same posts."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ from ghirbal.models.policy import Scores, Targets
 
 @dataclass(frozen=True)
 class Difference:
-    """In macro-F1, from -1 to 1. The interval comes from resampling posts, the same ones for both models."""
+    """From -1 to 1. The interval comes from resampling posts, the same ones for both models."""
 
     value: float
     interval: Interval
@@ -29,8 +30,19 @@ def macro_f1(targets: Targets, chosen: Targets) -> float:
 def difference(labels: ArrayLike, before: ArrayLike, after: ArrayLike, seed: int) -> Difference:
     numbered = np.unique(np.stack([labels, before, after]), return_inverse=True)[1].reshape(3, -1)
     (true, first, second), counts = np.unique(numbered, axis=1, return_counts=True)
-    draws = np.vstack([counts, np.random.default_rng(seed).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)])
-    gains = _macro_f1(draws, true, second) - _macro_f1(draws, true, first)
+    return _resampled(counts, lambda draws: _macro_f1(draws, true, second) - _macro_f1(draws, true, first), seed)
+
+
+def accuracy_gain(before: Sequence[bool], after: Sequence[bool], seed: int) -> Difference:
+    """From whether each post is right."""
+    changes, counts = np.unique(np.array(after, int) - np.array(before, int), return_counts=True)
+    return _resampled(counts, lambda draws: draws @ changes / len(before), seed)
+
+
+def _resampled(counts: Targets, gains_of: Callable[[Scores], Scores], seed: int) -> Difference:
+    """`counts` are of the kinds of post, and `gains_of` gives a gain for each row of such counts."""
+    draws = np.random.default_rng(seed).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)
+    gains = gains_of(np.vstack([counts, draws]))
     return Difference(float(gains[0]), interval_of(gains) or (0.0, 0.0))
 
 

@@ -1,7 +1,6 @@
 """Running the same attacks on the same posts against one model after another."""
 
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from ghirbal.attacks.paraphrase import Paraphrase, post_key
 from ghirbal.attacks.similarity import best_similarity, with_similarity
 from ghirbal.data import Dataset
 from ghirbal.errors import InputError
+from ghirbal.files import drop_unfinished_line
 from ghirbal.models import Model
 from ghirbal.progress import track
 from ghirbal.studies.contenders import Failures, fingerprint, folder_name
@@ -72,14 +72,13 @@ def _ready(attack: Attack, texts: list[str], folder: Path) -> Attack:
 
 def _write_paraphrases(attack: Paraphrase, texts: list[str], path: Path) -> None:
     """Go on from the last whole line of an earlier run."""
-    written = path.read_bytes() if path.exists() else b""
-    for start in track(range(written.count(b"\n"), len(texts), _REWRITTEN_TOGETHER), "Paraphrasing"):
+    written = drop_unfinished_line(path) if path.exists() else 0
+    for start in track(range(written, len(texts), _REWRITTEN_TOGETHER), "Paraphrasing"):
         batch = texts[start : start + _REWRITTEN_TOGETHER]
         pairs = zip(batch, attack.generate(batch), strict=True)
         lines = "".join(json.dumps({"text": text, "paraphrase": new}, ensure_ascii=False) + "\n" for text, new in pairs)
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-            os.truncate(path, path.read_bytes().rfind(b"\n") + 1)
             file.write(lines)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.jit import Function, kernel
+from ghirbal.jit import vectorised
 from ghirbal.models.neural.fast.layout import Floats
 from ghirbal.models.neural.fast.tile import COLUMNS, ROWS, multiply_tile
 
@@ -20,12 +20,7 @@ _EXP = tuple(np.float32(1 / factorial) for factorial in (120, 24, 6, 2, 1))
 _BLOCK_BYTES = 100_000
 
 
-def _vectorised(function: Function) -> Function:
-    """A kernel whose sums may be reordered, which is what lets them use vectors."""
-    return kernel(function, fastmath=True)
-
-
-@_vectorised
+@vectorised
 def quantise(rows: Floats, integers: NDArray[np.int16], scales: Floats, halves: NDArray[np.int32]) -> None:
     for row in range(len(rows)):
         squares = np.float32(1e-30)
@@ -41,7 +36,7 @@ def quantise(rows: Floats, integers: NDArray[np.int16], scales: Floats, halves: 
         halves[row] = total
 
 
-@_vectorised
+@vectorised
 def multiply(inputs: Quantised, weights: Quantised, bias: Floats, out: Floats) -> None:
     height, depth = inputs[0].shape
     block = COLUMNS * max(1, _BLOCK_BYTES // (4 * COLUMNS * depth))
@@ -51,7 +46,7 @@ def multiply(inputs: Quantised, weights: Quantised, bias: Floats, out: Floats) -
                 multiply_tile(inputs, weights, (bias, out), top, left)
 
 
-@_vectorised
+@vectorised
 def gelu(rows: Floats) -> None:
     for row in range(len(rows)):
         for column in range(rows.shape[1]):
@@ -62,7 +57,7 @@ def gelu(rows: Floats) -> None:
             rows[row, column] = max(value, _ZERO) - _HALF * abs(value) / (_ONE + series) ** 16
 
 
-@_vectorised
+@vectorised
 def add_and_normalise(rows: Floats, added: Floats, weight: Floats, bias: Floats, epsilon: float) -> None:
     width = rows.shape[1]
     for row in range(len(rows)):
@@ -78,7 +73,7 @@ def add_and_normalise(rows: Floats, added: Floats, weight: Floats, bias: Floats,
             rows[row, column] = (rows[row, column] - mean) * factor * weight[column] + bias[column]
 
 
-@_vectorised
+@vectorised
 def softmax_down(scores: Floats, largest: Floats, totals: Floats) -> None:
     """A softmax down each column, so that the loops run along long rows. `totals` starts at zero."""
     for row in range(len(scores)):
