@@ -1,12 +1,12 @@
 # The service. See docs/serving.md.
-FROM python:3.11-slim AS build
+FROM python:3.15-slim AS build
 # Give serve,neural for a transformer.
 ARG EXTRAS=serve
 COPY . /source
 RUN python -m venv /opt/ghirbal \
-    && /opt/ghirbal/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[${EXTRAS}]"
+    && /opt/ghirbal/bin/pip install --no-cache-dir --only-binary :all: --constraint /source/constraints.txt "/source[${EXTRAS}]"
 
-FROM python:3.11-slim
+FROM python:3.15-slim
 COPY --from=build /opt/ghirbal /opt/ghirbal
 ENV PATH=/opt/ghirbal/bin:$PATH
 # Compiled kernels and converted models go to ~/.cache. Made here, so that a volume on it belongs to the user.

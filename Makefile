@@ -1,21 +1,28 @@
 PYTHON ?= python3
-BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+VENV ?= .venv
+BIN := $(VENV)/bin
+# Nothing is compiled. lime is pure Python, but has no wheel.
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt --only-binary :all: --no-binary lime
 EXTRAS := neural,ray,serve,tune
 
-.PHONY: demo test setup benchmark forget-kernels
+.PHONY: demo test test-base setup benchmark forget-kernels
 
-demo: .venv/base
+demo: $(VENV)/base
 	$(BIN)/ghirbal run --sample -o out
 
-test: .venv/test
+test: $(VENV)/test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
 
-setup: .venv/test
+# The tests that need no extra; the others skip.
+test-base: $(VENV)/base
+	$(PIP) --group test
+	$(BIN)/pytest
+
+setup: $(VENV)/test
 	$(PIP) --group peers
 	$(PIP) --no-deps camel-tools
 
@@ -25,12 +32,11 @@ benchmark: setup
 forget-kernels:
 	find src -name "*.nb[ci]" -delete
 
-.venv/base: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(PIP) "pip>=25.1"
+$(VENV)/base: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
 	$(PIP) --editable .
 	touch $@
 
-.venv/test: .venv/base
+$(VENV)/test: $(VENV)/base
 	$(PIP) --editable ".[$(EXTRAS)]" --group test
 	touch $@

@@ -20,7 +20,7 @@ def tfidf_svm(data):
 
 
 def tfidf_logistic(data):
-    return tfidf(LogisticRegression(C=10, class_weight="balanced", max_iter=1000)).fit(data.texts, data.labels)
+    return tfidf(LogisticRegression(alpha=0.1, class_weight="balanced", max_iter=1000)).fit(data.texts, data.labels)
 
 
 class FastText:

@@ -49,7 +49,9 @@ def distilbert_controls(model: Model) -> Iterator[Figure]:
     yield Figure("DistilBERT, advchar with no threshold", described(unlimited, "advchar"))
     correct = [example.text for example in unlimited.examples if example.outcome != "already_wrong"]
     first, second = (Explainer(model, "lime", SAMPLES, seed).many(correct) for seed in (0, 1))
-    yield Figure("DistilBERT, IoU of an unedited post under two seeds", f"{fmean(map(iou, first, second)):.2f}")
+    yield Figure(
+        "DistilBERT, IoU of an unedited post under two seeds", f"{fmean(map(iou, first, second, strict=True)):.2f}"
+    )
 
 
 def linear(name: str) -> Iterator[Figure]:

@@ -25,7 +25,7 @@ def run() -> Iterator[Figure]:
         )
 
 
-def _search(model: Model, posts: "ghirbal.Dataset", attack: str, labels_only: bool = False) -> str:
+def _search(model: Model, posts: ghirbal.Dataset, attack: str, labels_only: bool = False) -> str:
     result = ghirbal.audit(model, posts, attack, edits=3, unguarded=False, labels_only=labels_only)
     figures = result.to_dict()["attacks"][attack]
     curve = " / ".join(f"{rate:.0%}" for rate in figures["curve"][1:])

@@ -7,11 +7,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import ghirbal
-
-Result = TypeVar("Result")
 
 SHARED = Path(__file__).parents[2] / "shared"
 ARABIC_TASKS = ("osact4", "lhsab", "mpold", "extremism", "astd", "arsas", "covid")
@@ -25,11 +22,11 @@ class Figure:
     target: str = ""
 
 
-def task(name: str, part: str) -> "ghirbal.Dataset":
+def task(name: str, part: str) -> ghirbal.Dataset:
     return ghirbal.read(SHARED / "data" / "tasks" / name / f"{part}.csv", text="text", label="label")
 
 
-def timed(work: Callable[[], Result]) -> tuple[Result, float]:
+def timed[Result](work: Callable[[], Result]) -> tuple[Result, float]:
     start = time.perf_counter()
     result = work()
     return result, time.perf_counter() - start

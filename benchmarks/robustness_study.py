@@ -56,7 +56,7 @@ def _english_paraphrases() -> Iterator[Figure]:
     yield from _damage(_study("sst2", models, task("sst2", "test").take(range(48)), ["paraphrase"], **writer))
 
 
-def _models(train: "ghirbal.Dataset") -> dict[str, Model]:
+def _models(train: ghirbal.Dataset) -> dict[str, Model]:
     models = {}
     for kind, settings in KINDS.items():
         plain = models[kind] = _kept(kind, partial(ghirbal.train, train, defended=False, **settings))

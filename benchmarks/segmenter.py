@@ -29,7 +29,9 @@ def run() -> Iterator[Figure]:
 
 def accuracy(name: str, pairs: list, target: str) -> Figure:
     words, answers = zip(*pairs, strict=True)
-    ours, whole = (sum(map(str.__eq__, given, answers)) / len(pairs) for given in (ghirbal.segment(words), words))
+    ours, whole = (
+        sum(map(str.__eq__, given, answers, strict=True)) / len(pairs) for given in (ghirbal.segment(words), words)
+    )
     return Figure(f"{name}: {len(pairs):,} words", f"{ours:.1%}", f"leaving words whole {whole:.1%}", target)
 
 

@@ -35,7 +35,8 @@ def test_a_missing_extra_gives_the_command_that_installs_it(command, extra, unde
     undefended.save(tmp_path / "model")
     (tmp_path / "posts.csv").write_text("text,label\n" + "".join(f"post {n},{n % 2}\n" for n in range(40)))
     done = subprocess.run([sys.executable, "-c", BARE, *command.split()], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 2 and f'pip install ".[{extra}]"' in done.stderr, done.stderr
+    remedy = "use Python 3.14" if extra == "ray" and sys.version_info >= (3, 15) else f'pip install ".[{extra}]"'
+    assert done.returncode == 2 and remedy in done.stderr, done.stderr
 
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):

@@ -4,9 +4,6 @@ import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 log = logging.getLogger("ghirbal")
 
@@ -25,7 +22,7 @@ def progress(description: str, total: float | None) -> Iterator[Callable[[float]
         yield lambda steps: bars.advance(task, steps)
 
 
-def track(items: Iterable[Item], description: str) -> Iterator[Item]:
+def track[Item](items: Iterable[Item], description: str) -> Iterator[Item]:
     with progress(description, len(items) if isinstance(items, Sized) else None) as advance:
         for item in items:
             yield item

@@ -1,19 +1,18 @@
 """Things that users choose by name, imported only when chosen."""
 
+import sys
 from collections.abc import Mapping
 from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import Any
 
 from ghirbal.errors import InputError
-
-Choice = TypeVar("Choice")
 
 EXTRA_OF_PACKAGE = dict.fromkeys(("accelerate", "ctranslate2", "tokenizers", "torch", "transformers"), "neural")
 EXTRA_OF_PACKAGE |= dict.fromkeys(("fastapi", "prometheus_client", "starlette", "uvicorn"), "serve")
 EXTRA_OF_PACKAGE |= {"optuna": "tune", "ray": "ray"}
 
 
-def choose(what: str, name: str, choices: Mapping[str, Choice]) -> Choice:
+def choose[Choice](what: str, name: str, choices: Mapping[str, Choice]) -> Choice:
     """The named choice, or an error that lists the valid names."""
     if name not in choices:
         raise InputError(f"Unknown {what} {name!r}. Choose from: {', '.join(choices)}.")
@@ -29,4 +28,6 @@ def import_object(path: str) -> Any:
         extra = EXTRA_OF_PACKAGE.get(error.name or "")
         if extra is None:
             raise
+        if extra == "ray" and sys.version_info >= (3, 15):
+            raise InputError("Ray has no build for Python 3.15. Leave out --ray, or use Python 3.14.") from error
         raise InputError(f'This needs {error.name}. In Ghirbal\'s folder, run: pip install ".[{extra}]"') from error

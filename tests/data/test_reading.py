@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import threading
+from compression import zstd
 
 import duckdb
 import openpyxl
@@ -85,7 +86,7 @@ def test_workbook_layouts_give_the_clean_result(tmp_path, layout):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1256", "iso8859-6"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, zstd.compress])
 @pytest.mark.parametrize("copies", [1, 1500])
 def test_encodings(tmp_path, encoding, line_end, pack, copies):
     content = table([HEADER, *ROWS * copies], lineterminator=line_end).encode(encoding)
@@ -241,6 +242,7 @@ def test_sheets(tmp_path):
         ("a.csv", b"text,label\none two,\n", "no row with both"),
         ("a.csv", bytes(range(256)) * 40, "not text"),
         ("a.gz", gzip.compress(table(ROWS).encode())[:-12], "cut-off gzip"),
+        ("a.zst", zstd.compress(table(ROWS).encode())[:-12], "Zstandard"),
         ("a.xlsx", b"PK\x03\x04broken", "cannot be read as a workbook"),
         ("a.xlsx", b"<html>Sign in</html>", "not the .xlsx file"),
         ("a.parquet", b"PAR1\x15broken", "cannot be read as Parquet"),

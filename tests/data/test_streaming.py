@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from ghirbal.data import open_posts, stream_texts, write_table
 from ghirbal.errors import InputError
 
-SUFFIXES = [".csv", ".tsv", ".csv.gz", ".jsonl", ".json", ".parquet", ".xlsx"]
+SUFFIXES = [".csv", ".tsv", ".csv.gz", ".jsonl.zst", ".jsonl", ".json", ".parquet", ".xlsx"]
 AWKWARD = [
     *["=1+1", "+966", "-5", "@user hi", "\tx", "\rx", " =2", "'=1", "''@a", "'plain", "'", "007", "1e5", ""],
     *['"', 'a,"b";c', "a\nb\r\nc", "a,x\nb", "a\tx\nb", "<r>x</r>", "_x000D_", "{=A1}", "http://a.b", " غبي ", "a\0b"],

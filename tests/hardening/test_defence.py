@@ -29,7 +29,7 @@ def hardened(sample_parts):
 
 @pytest.fixture(scope="module")
 def outside(sample_parts):
-    pipeline = make_pipeline(TfidfVectorizer(), LogisticRegression(C=30, class_weight="balanced"))
+    pipeline = make_pipeline(TfidfVectorizer(), LogisticRegression(alpha=1 / 30, class_weight="balanced"))
     return pipeline.fit(sample_parts[0].texts, sample_parts[0].labels)
 
 

@@ -75,13 +75,13 @@ def test_a_saved_step_carries_its_own_weights(tmp_path, monkeypatch):
 def test_dialect_accuracy(shared, name, least):
     lines = (shared / f"data/linguistic/segmented-{name}.tsv").read_text(encoding="utf-8").splitlines()[1:]
     words, answers = zip(*(line.split("\t") for line in lines), strict=True)
-    assert sum(map(str.__eq__, ghirbal.segment(words), answers)) / len(words) > least
+    assert sum(map(str.__eq__, ghirbal.segment(words), answers, strict=True)) / len(words) > least
 
 
 def test_news_accuracy(shared):
     answers = (shared / "data/linguistic/segmented-news-test.txt").read_text(encoding="utf-8").split()
     words = [word.replace("ل+ال+", "لل").replace("+", "") for word in answers]
-    assert sum(map(str.__eq__, ghirbal.segment(words), answers)) / len(words) > 0.96
+    assert sum(map(str.__eq__, ghirbal.segment(words), answers, strict=True)) / len(words) > 0.96
 
 
 def test_the_segmented_arabert_preset_keeps_its_markers_whole():

@@ -96,7 +96,7 @@ def test_ablation_trains_each_member_once_and_resumes(posts, small, encoder, tmp
 
 def test_the_ablate_command(posts, small, cli, tmp_path):
     (tmp_path / "posts.csv").write_text(
-        "text,label\n" + "\n".join(map("{},{}".format, posts.texts, posts.labels)), "utf-8"
+        "text,label\n" + "\n".join(map("{},{}".format, posts.texts, posts.labels, strict=True)), "utf-8"
     )
     done = cli(
         "ablate",

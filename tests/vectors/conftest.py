@@ -12,6 +12,11 @@ TOPICS = {
 
 
 @pytest.fixture(scope="session")
+def gensim():
+    return pytest.importorskip("gensim", reason="gensim has no wheel for this Python; conda-forge has a build for 3.14")
+
+
+@pytest.fixture(scope="session")
 def topics():
     return TOPICS
 

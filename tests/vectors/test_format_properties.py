@@ -5,7 +5,6 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -37,8 +36,8 @@ def ours(words, matrix):
     return Vectors(Vocabulary(words, get_profile("none")), matrix)
 
 
-def theirs(words, matrix):
-    (keyed := KeyedVectors(matrix.shape[1])).add_vectors(words, matrix)
+def theirs(gensim, words, matrix):
+    (keyed := gensim.models.KeyedVectors(matrix.shape[1])).add_vectors(words, matrix)
     return keyed
 
 
@@ -54,9 +53,9 @@ def scratch(tmp_path_factory):
 
 @quick
 @given(sets(), st.sampled_from(["a.vec", "a.bin", "a.vec.gz", "a.bin.gz"]))
-def test_gensim_reads_what_is_exported(scratch, held, name):
+def test_gensim_reads_what_is_exported(gensim, scratch, held, name):
     export_vectors(ours(*held), scratch / name)
-    keyed = KeyedVectors.load_word2vec_format(scratch / name, binary=".bin" in name)
+    keyed = gensim.models.KeyedVectors.load_word2vec_format(scratch / name, binary=".bin" in name)
     assert keyed.index_to_key == held[0]
     assert np.array_equal(keyed.vectors, held[1])
     assert_holds(import_vectors(scratch / name), *held)
@@ -65,15 +64,15 @@ def test_gensim_reads_what_is_exported(scratch, held, name):
 @quick
 @given(sets(), st.sampled_from(["b.vec", "b.bin"]))
 @example((["a", "b"], np.array([LIKE_TEXT[2:4], [1, 2]], np.float32)), "b.bin")
-def test_word2vec_files_of_gensim_are_imported(scratch, held, name):
-    theirs(*held).save_word2vec_format(str(scratch / name), binary=".bin" in name)
+def test_word2vec_files_of_gensim_are_imported(gensim, scratch, held, name):
+    theirs(gensim, *held).save_word2vec_format(str(scratch / name), binary=".bin" in name)
     assert_holds(import_vectors(scratch / name), *held)
 
 
 @quick
 @given(sets(), st.sampled_from(["m", "m.gz"]), st.integers(2, 5), st.sampled_from([0, 10**9]))
-def test_pickles_of_gensim_are_imported(scratch, held, name, protocol, side_files_from):
-    theirs(*held).save(str(scratch / name), sep_limit=side_files_from, pickle_protocol=protocol)
+def test_pickles_of_gensim_are_imported(gensim, scratch, held, name, protocol, side_files_from):
+    theirs(gensim, *held).save(str(scratch / name), sep_limit=side_files_from, pickle_protocol=protocol)
     assert_holds(import_vectors(scratch / name), *held)
 
 
@@ -86,13 +85,13 @@ def test_a_saved_set_opens_and_finds_each_word(scratch, held):
 
 
 @pytest.fixture(scope="module")
-def whole(tmp_path_factory):
+def whole(gensim, tmp_path_factory):
     folder, held = tmp_path_factory.mktemp("whole"), (["كتاب", "قلم", "بيت"], np.eye(3, dtype=np.float32) + 1)
     ours(*held).save(folder / "set")
     for name in ("a.vec", "a.bin", "a.bin.gz"):
         export_vectors(ours(*held), folder / name)
-    theirs(*held).save(str(folder / "pickle"))
-    theirs(*held).save(str(folder / "parts"), sep_limit=0)
+    theirs(gensim, *held).save(str(folder / "pickle"))
+    theirs(gensim, *held).save(str(folder / "parts"), sep_limit=0)
     return folder
 
 

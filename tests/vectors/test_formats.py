@@ -4,16 +4,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors, Word2Vec
-from gensim.test.utils import datapath
 
 from ghirbal.errors import InputError
 from ghirbal.vectors import Vectors, import_vectors
 
 
 @pytest.fixture(scope="module")
-def peer(labelled):
-    return Word2Vec([post.split() for post in labelled[0][:200]], vector_size=10, epochs=1, workers=1)
+def peer(gensim, labelled):
+    return gensim.models.Word2Vec([post.split() for post in labelled[0][:200]], vector_size=10, epochs=1, workers=1)
 
 
 def assert_same(vectors, keyed):
@@ -22,11 +20,11 @@ def assert_same(vectors, keyed):
 
 
 @pytest.mark.parametrize("name", ["a.vec", "a.bin", "a.vec.gz", "a.bin.gz"])
-def test_word2vec_files_pass_both_ways_exactly(cli, folder, peer, tmp_path, name):
+def test_word2vec_files_pass_both_ways_exactly(gensim, cli, folder, peer, tmp_path, name):
     file, binary = tmp_path / name, ".bin" in name
     assert cli("vectors", "export", folder, file).code == 0
-    assert_same(Vectors.load(folder), KeyedVectors.load_word2vec_format(file, binary=binary))
-    assert_same(import_vectors(file), KeyedVectors.load_word2vec_format(file, binary=binary))
+    assert_same(Vectors.load(folder), gensim.models.KeyedVectors.load_word2vec_format(file, binary=binary))
+    assert_same(import_vectors(file), gensim.models.KeyedVectors.load_word2vec_format(file, binary=binary))
     peer.wv.save_word2vec_format(str(file), binary=binary)
     assert cli("vectors", "import", file, "-o", tmp_path / "set").code == 0
     assert_same(Vectors.load(tmp_path / "set"), peer.wv)
@@ -58,14 +56,14 @@ def test_gensim_pickles(peer, tmp_path, whole, name, options):
 
 @pytest.mark.parametrize("version", ["0.12.0", "1.0.1", "2.3.0", "3.2.0", "3.4.0"])
 def test_pickles_of_old_gensim_releases(version):
-    vectors = import_vectors(datapath(f"old_w2v_models/w2v_{version}.mdl"))
+    vectors = import_vectors(pytest.importorskip("gensim.test.utils").datapath(f"old_w2v_models/w2v_{version}.mdl"))
     assert set(vectors.words) == {"first", "second", "sentence"}
 
 
-def test_old_pickles_hold_what_gensim_reads():
-    file = datapath("model-from-gensim-3.8.0.w2v")
-    assert_same(import_vectors(file), Word2Vec.load(file).wv)
-    file = datapath("word2vec_pre_kv_sep_py2")
+def test_old_pickles_hold_what_gensim_reads(gensim):
+    file = pytest.importorskip("gensim.test.utils").datapath("model-from-gensim-3.8.0.w2v")
+    assert_same(import_vectors(file), gensim.models.Word2Vec.load(file).wv)
+    file = pytest.importorskip("gensim.test.utils").datapath("word2vec_pre_kv_sep_py2")
     assert np.array_equal(import_vectors(file).matrix, np.load(f"{file}.syn0.npy"))
 
 

@@ -2,7 +2,6 @@ import heapq
 
 import numpy as np
 import pytest
-from gensim.models import Word2Vec
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -45,9 +44,9 @@ def test_noise_follows_the_three_quarter_power(counts):
     assert np.abs(np.bincount(drawn.ravel()) / drawn.size - wanted).max() < 0.002
 
 
-def test_subsampling_agrees_with_gensim():
+def test_subsampling_agrees_with_gensim(gensim):
     counts = np.array([50_000, 9_000, 400, 30, 5])
-    peer = Word2Vec(min_count=1, sample=1e-3)
+    peer = gensim.models.Word2Vec(min_count=1, sample=1e-3)
     peer.build_vocab_from_freq({str(row): count for row, count in enumerate(counts)})
     assert keep_chances(counts, 1e-3) == pytest.approx(peer.wv.expandos["sample_int"] / 2**32, rel=1e-5)
 

@@ -3,7 +3,6 @@ import shutil
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 
 from ghirbal.attacks.word_swaps import nearest_words
 from ghirbal.errors import InputError
@@ -11,20 +10,20 @@ from ghirbal.text.packed import pack
 from ghirbal.vectors import Vectors, nearest, quality, word_lists
 
 
-def in_gensim(vectors):
-    peer = KeyedVectors(vectors.dim)
+def in_gensim(gensim, vectors):
+    peer = gensim.models.KeyedVectors(vectors.dim)
     peer.add_vectors(vectors.words, np.array(vectors.matrix))
     return peer
 
 
 @pytest.mark.parametrize("spread", [1, 0.02])
 @pytest.mark.parametrize("count", [1, 10, 5000])
-def test_neighbours_and_analogies_are_exact(made_up, monkeypatch, count, spread):
+def test_neighbours_and_analogies_are_exact(gensim, made_up, monkeypatch, count, spread):
     monkeypatch.setattr(nearest, "_ROWS_A_THREAD", 1000)
     vectors = made_up([f"w{row}" for row in range(3000)], dim=37)
     # Rows that differ by about one step of the 8-bit copy are the hard case.
     vectors.matrix[:] = vectors.matrix * spread + (spread < 1)
-    peer = in_gensim(vectors)
+    peer = in_gensim(gensim, vectors)
     for ours, theirs in [
         (vectors.similar("w7", count), peer.most_similar("w7", topn=count)),
         (vectors.analogy("w1", "w2", "w3", count), peer.most_similar(["w2", "w3"], ["w1"], topn=count)),
@@ -64,10 +63,10 @@ def test_damage_is_named(folder, tmp_path, name):
         Vectors.load(path.parent)
 
 
-def test_scores_agree_with_gensim(made_up, tmp_path):
+def test_scores_agree_with_gensim(gensim, made_up, tmp_path):
     random, vectors = np.random.default_rng(0), made_up([f"w{row}" for row in range(12)], dim=4)
     rows = [[f"w{row}" for row in random.permutation(13)[:4]] for _ in range(300)]
-    pairs, analogies, peer = tmp_path / "pairs.tsv", tmp_path / "analogies.txt", in_gensim(vectors)
+    pairs, analogies, peer = tmp_path / "pairs.tsv", tmp_path / "analogies.txt", in_gensim(gensim, vectors)
     pairs.write_text("".join(f"{a}\t{b}\t{random.integers(10)}\n" for a, b, _, _ in rows))
     analogies.write_text(": all\n" + "\n".join(map(" ".join, rows)))
     similarity = quality.word_similarity(vectors, word_lists.similarity_pairs(pairs))

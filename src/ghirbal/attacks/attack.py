@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from random import Random
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from ghirbal.attacks.editor import Editor
 from ghirbal.attacks.edits import Draft
@@ -19,9 +19,7 @@ from ghirbal.attacks.kinds import seeded
 from ghirbal.models import Model
 from ghirbal.models.policy import Policy, Scores
 
-Result = TypeVar("Result")
-Item = TypeVar("Item")
-Steps = Generator[list[str] | Draft, Scores, Result]
+type Steps[Result] = Generator[list[str] | Draft, Scores, Result]
 Search = Steps[None]
 
 DEFAULT_EDITS = 5
@@ -116,7 +114,7 @@ class Post:
             margins += found
         return margins
 
-    def _requests(self, items: Iterable[Item]) -> Iterator[list[Item]]:
+    def _requests[Item](self, items: Iterable[Item]) -> Iterator[list[Item]]:
         rest, size = iter(items), _REQUEST_CHARACTERS // (len(self.text) + 1)
         while request := list(islice(rest, max(1, int(min(size, self.queries_left))))):
             yield request

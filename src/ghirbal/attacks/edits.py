@@ -12,10 +12,10 @@ class Edit(NamedTuple):
     replacement: str
     kind: str = ""
 
-    def shifted(self, by: int) -> "Edit":
+    def shifted(self, by: int) -> Edit:
         return Edit(self.start + by, self.end + by, self.replacement, self.kind)
 
-    def overlaps(self, other: "Edit") -> bool:
+    def overlaps(self, other: Edit) -> bool:
         return self.start < other.end and other.start < self.end
 
 
@@ -33,7 +33,7 @@ class Draft(NamedTuple):
                 moved += len(replacement) - end + start
         return moved
 
-    def plus(self, edit: Edit) -> "Draft":
+    def plus(self, edit: Edit) -> Draft:
         """The edit must not overlap an earlier one."""
         start = self.place(edit.start)
         text = self.text[:start] + edit.replacement + self.text[start + edit.end - edit.start :]

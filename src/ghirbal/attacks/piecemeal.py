@@ -134,7 +134,7 @@ class Piecemeal:
 
     def _best(self, choices: list[list[Move]]) -> Steps[_Trial]:
         margins = yield from self.post.score(self._draft(moves).text for moves in choices)
-        return max(map(_Trial, margins, choices), default=_Trial(-inf, []))
+        return max(map(_Trial, margins, choices, strict=False), default=_Trial(-inf, []))
 
     def _draft(self, moves: Iterable[Move]) -> Draft:
         return reduce(drafted, moves, Draft(self.post.text))

@@ -155,7 +155,7 @@ def audit(
         raise Exit(1)
 
 
-def _own_labels(model: "Model", data: str, text: str | None, limit: int | None) -> "Dataset":
+def _own_labels(model: Model, data: str, text: str | None, limit: int | None) -> Dataset:
     from ghirbal.attacks.auditing import own_labels
     from ghirbal.data import stream_texts
 
@@ -163,7 +163,7 @@ def _own_labels(model: "Model", data: str, text: str | None, limit: int | None) 
     return own_labels(model, list(islice(posts, limit)))
 
 
-def _print_audit(result: "Audit", fairness: "Fairness | None") -> None:
+def _print_audit(result: Audit, fairness: Fairness | None) -> None:
     from ghirbal.report.attack_tables import audit_tables
     from ghirbal.report.audit_verdict import audit_verdict
     from ghirbal.report.findings import Findings

@@ -105,7 +105,7 @@ def compare(
         raise Exit(1)
 
 
-def _print_comparison(result: "Comparison") -> None:
+def _print_comparison(result: Comparison) -> None:
     from ghirbal.report import comparison as report
     from ghirbal.report.robustness import robustness_tables
 

@@ -65,7 +65,7 @@ def evaluate(
         _print_evaluation(result, fairness)
 
 
-def print_tables(tables: Iterable["Table"]) -> None:
+def print_tables(tables: Iterable[Table]) -> None:
     for table in tables:
         print(f"\n{options.printable(table.title)}")
         options.print_table(table.header, table.rows)
@@ -73,7 +73,7 @@ def print_tables(tables: Iterable["Table"]) -> None:
             print(options.printable(table.note))
 
 
-def _print_evaluation(result: "Evaluation", fairness: "Fairness | None") -> None:
+def _print_evaluation(result: Evaluation, fairness: Fairness | None) -> None:
     from ghirbal.report.evaluation import detail_tables, fairness_tables
     from ghirbal.report.tables import mistake_table, overall_table
     from ghirbal.report.verdicts import evaluation_verdict, evaluation_warnings

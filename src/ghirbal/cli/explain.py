@@ -30,7 +30,7 @@ Class = Annotated[
 Samples = Annotated[int | None, Option(metavar="N", help="Versions of a post to score. A few hundred by default.")]
 Top = Annotated[int, Option(min=1, metavar="N", help="How many words to list.")]
 
-_FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".parquet", ".xlsx", ".gz")
+_FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".parquet", ".xlsx", ".gz", ".zst")
 
 
 def explain(
@@ -90,7 +90,7 @@ def _is_page(output: Path) -> bool:
 
 
 def _write_page(
-    output: Path, found: list["Explanation"], guesses: list[str | None], drivers: "Drivers | None" = None, top: int = 10
+    output: Path, found: list[Explanation], guesses: list[str | None], drivers: Drivers | None = None, top: int = 10
 ) -> None:
     from ghirbal.report.explanation import write_explanations
 
@@ -98,8 +98,8 @@ def _write_page(
 
 
 def _explain_file(
-    explainer: "Explainer", file: str, column: str | None, output: Path | None, top: int, restored: bool
-) -> "Drivers":
+    explainer: Explainer, file: str, column: str | None, output: Path | None, top: int, restored: bool
+) -> Drivers:
     import ghirbal
     from ghirbal.data import open_posts
     from ghirbal.explainers.survey import Survey
@@ -114,7 +114,7 @@ def _explain_file(
     return survey.drivers
 
 
-def _print_explanation(found: "Explanation", guess: str | None, top: int) -> None:
+def _print_explanation(found: Explanation, guess: str | None, top: int) -> None:
     from rich.console import Console
     from rich.text import Text
 
@@ -132,7 +132,7 @@ def _print_explanation(found: "Explanation", guess: str | None, top: int) -> Non
         print_table(["weight", "word"], ((f"{weight:+.3f}", word) for word, weight in found.top(top)))
 
 
-def _print_drivers(drivers: "Drivers", top: int, as_json: bool) -> None:
+def _print_drivers(drivers: Drivers, top: int, as_json: bool) -> None:
     if as_json:
         print_json(drivers.to_dict(top))
         return

@@ -70,7 +70,7 @@ def run(
         raise Exit(1)
 
 
-def _print_run(result: "Run") -> None:
+def _print_run(result: Run) -> None:
     from ghirbal.report.run import comparison_tables
     from ghirbal.report.run_verdict import run_verdict, run_warnings
 

@@ -78,7 +78,7 @@ def _parsed(value: str) -> Any:
 
 
 @contextmanager
-def checkpoints_beside(output: Path, model: "str | Model") -> Iterator[dict[str, Any]]:
+def checkpoints_beside(output: Path, model: str | Model) -> Iterator[dict[str, Any]]:
     """The setting that lets slow training resume, for models that have it. The folder goes when the block ends well."""
     from ghirbal.models import create
 
@@ -88,7 +88,7 @@ def checkpoints_beside(output: Path, model: "str | Model") -> Iterator[dict[str,
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def save_and_describe(model: "Model", output: Path, as_json: bool) -> None:
+def save_and_describe(model: Model, output: Path, as_json: bool) -> None:
     model.save(output)
     classes = [str(name) for name in model.classes_]
     if as_json:

@@ -179,7 +179,7 @@ def _groups(options: list[str] | None) -> dict[str, list[str]]:
     return {kind: re.findall(r"[^,،\s][^,،]*", words) for kind, words in pairs("--group", options).items()}
 
 
-def _print_sets(sets: "dict[Path, Vectors]", json: bool) -> None:
+def _print_sets(sets: dict[Path, Vectors], json: bool) -> None:
     rows = [
         {"folder": str(folder), "words": len(found), "dim": found.dim, "profile": found.profile.name, **found.origin}
         for folder, found in sets.items()

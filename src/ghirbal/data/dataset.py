@@ -51,7 +51,7 @@ class Dataset:
     def __repr__(self) -> str:
         return f"<Dataset of {len(self):,} posts in {len(set(self.labels)):,} classes>"
 
-    def take(self, rows: Iterable[SupportsIndex]) -> "Dataset":
+    def take(self, rows: Iterable[SupportsIndex]) -> Dataset:
         """The posts at these positions, in this order."""
         chosen = list(rows)
         texts, labels, *others = (

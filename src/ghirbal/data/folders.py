@@ -40,7 +40,7 @@ class Folder:
     is_lines: bool
 
     @classmethod
-    def survey(cls, path: Path, text: Column | None) -> "Folder":
+    def survey(cls, path: Path, text: Column | None) -> Folder:
         """Opens every file, so that one that cannot be read stops a job before its work and not after."""
         files, columns, text_name, is_lines = [], dict[str, str](), "", True
         for file in files_in(path):
@@ -59,7 +59,7 @@ class Folder:
         names = distinct_names([*columns.values(), "file"])
         return cls(path, text, files, names, names.index(text_name), is_lines)
 
-    def rows(self) -> Generator[Row, None, None]:
+    def rows(self) -> Generator[Row]:
         for file in self.files:
             with open_unlabelled(file, self.text) as (table, text_at):
                 own = _renamed(table.names, text_at, self.names[self.text_at])

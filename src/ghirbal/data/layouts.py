@@ -1,6 +1,5 @@
 """Rows as the bytes of a text format. Blocks are made apart from each other, so any worker can make one."""
 
-import gzip
 import json
 import math
 import re
@@ -10,6 +9,7 @@ from operator import itemgetter
 from typing import Any
 
 from ghirbal.data.cells import Row, cell_text, escape_formula, is_number
+from ghirbal.data.compression import Compression
 
 # One post a line, with no header and no quoting.
 LINES = "lines"
@@ -30,7 +30,7 @@ class Layout:
     is_text: list[bool]
     # Without a byte-order mark, Excel garbles Arabic.
     marked: bool = False
-    compressed: bool = False
+    compression: Compression | None = None
 
     @property
     def is_streamed(self) -> bool:
@@ -53,7 +53,7 @@ class Layout:
 
     def _delimited(self, columns: Columns, is_first: bool) -> list[str]:
         delimiter = "," if self.format == ".csv" else "\t"
-        written = list(map(_delimited_column, columns, self.is_text))
+        written = list(map(_delimited_column, columns, self.is_text, strict=True))
         lines = list(map(delimiter.join, zip(*written, strict=True)))
         for number, line in enumerate(lines) if delimiter == "\t" or len(columns) == 1 else ():
             if not line or (delimiter == "\t" and line.count("\t") >= len(columns)):
@@ -65,9 +65,8 @@ class Layout:
         return lines
 
     def _bytes(self, text: str) -> bytes:
-        """A gzip file may be several, end to end."""
         content = text.encode(errors="backslashreplace")
-        return gzip.compress(content, 3, mtime=0) if self.compressed else content
+        return self.compression.compress(content) if self.compression else content
 
 
 def columns_of(rows: Sequence[Row], width: int) -> Columns:

@@ -32,7 +32,7 @@ _FETCHED_ROWS = 64
 
 
 @contextmanager
-def _database(failure: str, within: Path | None = None) -> Iterator[tuple["DuckDBPyConnection", Path]]:
+def _database(failure: str, within: Path | None = None) -> Iterator[tuple[DuckDBPyConnection, Path]]:
     """A connection that downloads nothing, and a scratch folder."""
     import duckdb
 

@@ -15,7 +15,7 @@ _SOURCE = "The data"
 def is_json_object(line: str) -> bool:
     try:
         return isinstance(json.loads(line), dict)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
 
 

@@ -1,14 +1,12 @@
 """From a path to lines of text, whatever the compression and the encoding."""
 
 import codecs
-import gzip
 import io
 import json
 import re
 import shutil
 import sys
 import tempfile
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -17,7 +15,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ghirbal.data import limits
+from ghirbal.data import compression, limits
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 
@@ -28,7 +26,7 @@ _ISO_LETTERS = re.compile(rb"[\xc1-\xea][\xe7\xe8\xea]")
 
 
 def format_suffix(path: StrPath) -> str:
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+    return Path(Path(path).stem if compression.named_by(path) else path).suffix.lower()
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class File:
     @contextmanager
     def bytes(self, rows_are_lines: bool = True) -> Iterator[io.BufferedReader]:
         with self.path.open("rb") as packed:
-            content = gzip.GzipFile(fileobj=packed) if packed.peek(2).startswith(b"\x1f\x8b") else packed
+            content = kind.open(packed) if (kind := compression.found_in(packed)) else packed
             limited = _Limited(self.name, packed, content, rows_are_lines)
             if content is not packed:
                 limited.look_for_bomb()
@@ -118,8 +116,8 @@ class _Limited(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             block = self._content.read(min(len(buffer), _BLOCK))
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise InputError(f"{self._name} is a damaged or cut-off gzip file. Copy it again.") from error
+        except compression.DAMAGE as error:
+            raise InputError(f"{self._name} is a damaged or cut-off gzip or Zstandard file. Copy it again.") from error
         self._size += len(block)
         limits.check_expansion(self._name, self._packed.tell(), self._size)
         self._row_size = 0 if b"\n" in block or b"\r" in block else self._row_size + len(block)

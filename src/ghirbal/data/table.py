@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import TypeVar
 
 from ghirbal.data import limits
 from ghirbal.data.cells import Row, cell_text, is_blank, shown
@@ -12,8 +11,6 @@ from ghirbal.data.header import find_header, title_rows, usual_width
 from ghirbal.data.names import distinct_names
 from ghirbal.errors import InputError
 from ghirbal.progress import log
-
-Item = TypeVar("Item")
 
 _HEAD_ROWS = 1_000
 _HEAD_CHARACTERS = 2_000_000
@@ -31,7 +28,7 @@ class Table:
     is_lines: bool = False
 
     @classmethod
-    def named(cls, source: str, names: Iterable[object], rows: Iterable[Row]) -> "Table":
+    def named(cls, source: str, names: Iterable[object], rows: Iterable[Row]) -> Table:
         """A table in a format that keeps the names apart from the rows."""
         written = [cell_text(name) for name in names]
         limits.check_columns(source, len(written))
@@ -39,14 +36,14 @@ class Table:
         return cls(source, distinct_names(written), take_head(rows), rows)
 
     @classmethod
-    def from_lines(cls, source: str, lines: Iterable[str]) -> "Table":
+    def from_lines(cls, source: str, lines: Iterable[str]) -> Table:
         """One post a line, with no header and no quoting."""
         grid = ([text] if (text := line.rstrip("\r\n")) else [] for line in lines)
         rows = _fitted(source, grid, 1, 1)
         return cls(source, ["text"], take_head(rows), rows, has_header=False, is_lines=True)
 
     @classmethod
-    def from_grid(cls, source: str, grid: Iterable[Row], asked: Sequence[str]) -> "Table":
+    def from_grid(cls, source: str, grid: Iterable[Row], asked: Sequence[str]) -> Table:
         """A table from cells as a person laid them out, perhaps with a title, empty rows or no header."""
         grid = iter(grid)
         top = take_head(grid)
@@ -66,7 +63,7 @@ class Table:
         return ColumnFinder(self.source, self.names, self.head)
 
 
-def take_head(items: Iterator[Item], count: int = _HEAD_ROWS) -> list[Item]:
+def take_head[Item](items: Iterator[Item], count: int = _HEAD_ROWS) -> list[Item]:
     """The first rows or lines, and fewer where they are long."""
     head, size = [], 0
     for item in items:

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from ghirbal.data.cells import Row
+from ghirbal.data.compression import named_by
 from ghirbal.data.layouts import LINES, Layout, columns_of
 from ghirbal.data.parquet import write_parquet
 from ghirbal.data.streams import format_suffix
@@ -38,14 +39,14 @@ def table_layout(target: StrPath | None, names: list[str], text_names: Collectio
     if suffix not in _SUFFIXES:
         raise InputError(f"Cannot tell a format from the name {target}. End it with one of {', '.join(_SUFFIXES)}.")
     marked = suffix == ".csv" and not is_stdout(target)
-    layout = Layout(suffix, names, [name in text_names for name in names], marked, _is_gzip(target))
-    if layout.compressed and not layout.is_streamed:
-        raise InputError(f"A {suffix} file is compressed already. Leave out .gz.")
+    layout = Layout(suffix, names, [name in text_names for name in names], marked, named_by(target))
+    if layout.compression and not layout.is_streamed:
+        raise InputError(f"A {suffix} file is compressed already. Leave out {Path(str(target)).suffix}.")
     return layout
 
 
 def lines_layout(target: StrPath | None) -> Layout:
-    return Layout(LINES, ["text"], [True], compressed=_is_gzip(target))
+    return Layout(LINES, ["text"], [True], compression=named_by(target))
 
 
 def write_rows(target: StrPath | None, layout: Layout, rows: Iterable[Row]) -> None:
@@ -69,10 +70,6 @@ def write_blocks(target: StrPath | None, layout: Layout, blocks: Iterable[bytes]
 
 def is_stdout(target: StrPath | None) -> bool:
     return target is None or str(target) == "-"
-
-
-def _is_gzip(target: StrPath | None) -> bool:
-    return Path(target or "").suffix.lower() == ".gz"
 
 
 def _blocks(layout: Layout, rows: Iterator[Row]) -> Iterator[bytes]:

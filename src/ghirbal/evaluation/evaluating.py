@@ -66,7 +66,7 @@ class Evaluation:
     detection: Detection | None = field(repr=False)
     errors: list[Mistake] = field(repr=False)
     by: str | None = None
-    groups: dict[str, "Evaluation"] = field(default_factory=dict, repr=False)
+    groups: dict[str, Evaluation] = field(default_factory=dict, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

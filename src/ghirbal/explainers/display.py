@@ -88,7 +88,7 @@ def weighted_html(text: str, spans: Sequence[Span], weights: Sequence[float]) ->
     return html
 
 
-def explanation_html(explanation: "Explanation") -> str:
+def explanation_html(explanation: Explanation) -> str:
     """The coloured words, then a force plot for each class: the explained class first, then the likeliest."""
     order = sorted(
         range(len(explanation.classes)), key=lambda at: (at != explanation.explained, -explanation.class_scores[at])
@@ -99,7 +99,7 @@ def explanation_html(explanation: "Explanation") -> str:
     return html
 
 
-def _force_plot(explanation: "Explanation", at: int) -> dict[str, Any]:
+def _force_plot(explanation: Explanation, at: int) -> dict[str, Any]:
     words, weights = explanation.words, explanation.class_weights[at]
     towards, away = (forces(words, weights.tolist(), sign) for sign in (1, -1))
     return {

@@ -60,7 +60,7 @@ class Explainer:
             raise InputError(f"Expected one text and got a {type(text).__name__}. For several, use explain_many.")
         return next(self.many([text]))
 
-    def reseeded(self, seed: int) -> "Explainer":
+    def reseeded(self, seed: int) -> Explainer:
         """A twin that draws other samples, and shares the scores already known."""
         twin = copy(self)
         twin.seed = seed
@@ -69,8 +69,8 @@ class Explainer:
     def many(self, texts: Iterable[str]) -> Iterator[Explanation]:
         for batch in _batches(as_texts(texts)):
             words = list(map(self._words, batch))
-            found = _run_together(list(map(self._weigh, batch, words)), self.scorer)
-            yield from map(self._explanation, batch, words, found)
+            found = _run_together(list(map(self._weigh, batch, words, strict=True)), self.scorer)
+            yield from map(self._explanation, batch, words, found, strict=True)
 
     def _words(self, text: str) -> list[Token]:
         words = find_words(text, reading_of(self.model))

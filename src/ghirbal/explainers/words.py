@@ -46,7 +46,7 @@ def overlaps(words: Sequence[Span], pieces: Sequence[Span]) -> list[range]:
     """For each piece of a text, the positions of the words that it touches."""
     starts, ends = np.array(words, np.int64).reshape(-1, 2).T
     piece_starts, piece_ends = np.array(pieces, np.int64).reshape(-1, 2).T
-    return list(map(range, ends.searchsorted(piece_starts, "right"), starts.searchsorted(piece_ends)))
+    return list(map(range, ends.searchsorted(piece_starts, "right"), starts.searchsorted(piece_ends), strict=True))
 
 
 def spread(words: Sequence[Span], pieces: Sequence[Span], weights: Iterable[float]) -> tuple[Scores, list[float]]:

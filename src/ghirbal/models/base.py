@@ -67,7 +67,7 @@ class Model(ABC):
             self.training_seconds_: float | None
 
     @abstractmethod
-    def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
+    def _learn(self, training: Training, prepared: list[str]) -> HeldOut:
         """Learn from the texts as the profile left them. Hardening calls this again, with examples added."""
 
     @abstractmethod
@@ -89,7 +89,7 @@ class Model(ABC):
         """Train once, with no adversarial training; `ghirbal.train` adds that."""
         return self.learn(self.start(texts, labels))
 
-    def start(self, texts: Iterable[str], labels: Iterable[Any], corpus: Iterable[str] = ()) -> "Training":
+    def start(self, texts: Iterable[str], labels: Iterable[Any], corpus: Iterable[str] = ()) -> Training:
         """Find the classes, then `resume`."""
         labels = list(labels)
         check_trainable([str(label) for label in labels])
@@ -97,7 +97,7 @@ class Model(ABC):
         self.policy_, self.scripts_ = Policy(harmful_classes(self.classes_, self.harmful)), None
         return self.resume(texts, targets, corpus)
 
-    def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> "Training":
+    def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> Training:
         """Keep the classes, fit the profile to the texts and any unlabelled corpus, and draw the validation folds."""
         from ghirbal.models.training import Training
 
@@ -111,11 +111,11 @@ class Model(ABC):
         self.scripts_ = list(dict.fromkeys([*usual_scripts(texts), *(getattr(self, "scripts_", None) or ())]))
         return Training.of(texts, targets, self.seed)
 
-    def learn(self, training: "Training") -> Self:
+    def learn(self, training: Training) -> Self:
         """Learn the weights, then the calibration and thresholds from the posts held out."""
         return self.settle(self._learn(training, self.profile_(training.texts)), training.targets)
 
-    def settle(self, held_out: "HeldOut", targets: Targets) -> Self:
+    def settle(self, held_out: HeldOut, targets: Targets) -> Self:
         """Fit the policy. `held_out_` is kept, though not saved, so that an ensemble can weigh this model."""
         from ghirbal.models.calibration import fit_policy
 
@@ -150,7 +150,7 @@ class Model(ABC):
         """Accuracy."""
         return float(np.mean(self.predict(texts) == np.asarray(list(labels))))
 
-    def exact(self) -> "Model":
+    def exact(self) -> Model:
         """This model without approximations such as int8; most have none."""
         return self
 

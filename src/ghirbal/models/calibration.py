@@ -61,7 +61,7 @@ def _best_offsets(log_probabilities: Scores, targets: Targets) -> tuple[float, .
         gradient = (chosen * (slope - (chosen * slope).sum(axis=1, keepdims=True))).sum(axis=0) / _THRESHOLD_BLUR
         # The pull towards the start matters only where there are few posts.
         pull = (offsets - start) / len(targets)
-        return pull @ (offsets - start) * 4 - f1.sum(), 8 * pull - gradient
+        return float(pull @ (offsets - start) * 4 - f1.sum()), 8 * pull - gradient
 
     best = minimize(loss, start, jac=True, method="L-BFGS-B").x
     return tuple((best - best.mean()).tolist())

@@ -50,7 +50,7 @@ class Linear(Model):
     vectors: str | None = None
     vector_weight: float = 0.1
 
-    def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> "Training":
+    def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> Training:
         if not (self.cost > 0 and self.word_weight >= 0):
             raise InputError("The setting cost must be above 0, and word_weight must not be below it.")
         training = super().resume(texts, targets, corpus)
@@ -59,7 +59,7 @@ class Linear(Model):
             self.profile_ = self.profile_.with_step(restore.within(OTHER_SCRIPTS))
         return training
 
-    def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
+    def _learn(self, training: Training, prepared: list[str]) -> HeldOut:
         from ghirbal.models.training import HeldOut
 
         self.tfidf_ = Tfidf.fit(prepared, squeeze=self.defended)
@@ -76,7 +76,7 @@ class Linear(Model):
                 logits.append(self._logits(pack([prepared[row] for row in held])))
         return HeldOut(np.concatenate(held_out), np.concatenate(logits))
 
-    def _blender(self, training: "Training", prepared: list[str]) -> "Blender | None":
+    def _blender(self, training: Training, prepared: list[str]) -> Blender | None:
         if self.vectors is None:
             return None
         from ghirbal.models.pooled_blend import Blender
@@ -89,7 +89,7 @@ class Linear(Model):
             return None
         return WaryMaker(restore.lexicon, self.tfidf_, prepared[:_TYPICAL_POSTS], self.policy_.harmful)
 
-    def _solve(self, features: Rows, training: "Training", rows: NDArray[np.int64]) -> tuple[Floats, Scores]:
+    def _solve(self, features: Rows, training: Training, rows: NDArray[np.int64]) -> tuple[Floats, Scores]:
         rows, weights = training.balanced(rows, self.balance, self.seed)
         scales = np.where(self.tfidf_.vocabulary.is_word(), self.word_weight, 1.0)
         examples = Examples(rows, training.targets[rows], weights, training.weights[rows])

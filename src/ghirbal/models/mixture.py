@@ -50,7 +50,7 @@ class Mixture(Model):
     @abstractmethod
     def _starting_weights(self, members: int) -> Scores: ...
 
-    def start(self, texts: Iterable[str], labels: Iterable[Any], corpus: Iterable[str] = ()) -> "Training":
+    def start(self, texts: Iterable[str], labels: Iterable[Any], corpus: Iterable[str] = ()) -> Training:
         self.members_: list[Model] = [self._member(recipe) for recipe in self._recipes()]
         # Members that came trained are only weighed.
         self.fixed_: list[bool] = [hasattr(member, "classes_") for member in self.members_]
@@ -61,7 +61,7 @@ class Mixture(Model):
             )
         return super().start(texts, labels, corpus)
 
-    def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> "Training":
+    def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> Training:
         texts, corpus = as_texts(texts), list(corpus)
         training = super().resume(texts, targets, corpus)
         for member in self.learners_:
@@ -81,7 +81,7 @@ class Mixture(Model):
                 member.defended = settings["defended"]
         return super().set_params(**settings)
 
-    def opinion(self, member: Model, training: "Training") -> Opinion:
+    def opinion(self, member: Model, training: Training) -> Opinion:
         """Teach a member, and give what it says of the posts that it did not learn from."""
         if member in self.learners_:
             log.info(f"Training the {member.kind} member")
@@ -93,7 +93,7 @@ class Mixture(Model):
         """A member's probabilities, in the order of the ensemble's classes."""
         return member.predict_proba(texts)[:, self._columns(member)]
 
-    def weigh(self, opinions: Sequence[Opinion], targets: Targets) -> "HeldOut":
+    def weigh(self, opinions: Sequence[Opinion], targets: Targets) -> HeldOut:
         from ghirbal.models.training import HeldOut
 
         (rows, probabilities), start = on_common_rows(opinions), self._starting_weights(len(opinions))
@@ -145,7 +145,7 @@ class Mixture(Model):
             raise InputError(f"A member's classes are {', '.join(theirs)}, but the data's are {', '.join(ours)}.")
         return match_labels(theirs, ours)
 
-    def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
+    def _learn(self, training: Training, prepared: list[str]) -> HeldOut:
         # Last first: an encoder that cannot be had should fail before the other members have taken their time.
         opinions = [self.opinion(member, replace(training, texts=prepared)) for member in reversed(self.members_)]
         return self.weigh(opinions[::-1], training.targets)

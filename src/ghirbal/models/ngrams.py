@@ -88,7 +88,7 @@ class Vocabulary(NamedTuple):
     slots: Hashes
 
     @classmethod
-    def of(cls, hashes: Hashes) -> "Vocabulary":
+    def of(cls, hashes: Hashes) -> Vocabulary:
         slots = np.zeros(1 << (3 * len(hashes) + 1).bit_length(), np.uint64)
         _fill(hashes, slots)
         return cls(hashes, slots)

@@ -72,7 +72,7 @@ class Outside(Model):
     def trainable_copy(self) -> Self:
         raise InputError(_CANNOT_LEARN)
 
-    def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
+    def _learn(self, training: Training, prepared: list[str]) -> HeldOut:
         raise InputError(_CANNOT_LEARN)
 
     def _save(self, folder: Path) -> dict[str, Any]:

@@ -40,7 +40,7 @@ class Pooled(Model):
     def _scores(self, arrays: Arrays, features: Floats) -> Scores:
         """One column for each class, or a single one for the second of two."""
 
-    def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
+    def _learn(self, training: Training, prepared: list[str]) -> HeldOut:
         from ghirbal.models.training import HeldOut
 
         self.table_ = WordTable.for_model(self, getattr(self, "table_", None))

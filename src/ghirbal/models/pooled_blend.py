@@ -23,7 +23,7 @@ def fit_logistic(features: Floats, targets: Targets, weights: Scores, classes: i
     """One column for each class: its weights, then its intercept. A class without posts gets zeros."""
     from sklearn.linear_model import LogisticRegression
 
-    fitted = LogisticRegression(C=cost, max_iter=1000).fit(features.astype(np.float64), targets, weights)
+    fitted = LogisticRegression(alpha=1 / cost, max_iter=1000).fit(features.astype(np.float64), targets, weights)
     coefficients = np.zeros((features.shape[1] + 1, classes))
     coefficients[:, fitted.classes_] = per_class(np.vstack([fitted.coef_.T, fitted.intercept_]))
     return coefficients
@@ -54,7 +54,7 @@ class Blend:
 class Blender:
     """Fits a blend on any rows of the training posts, which it pools once."""
 
-    def __init__(self, model: Linear, training: "Training", prepared: list[str]) -> None:
+    def __init__(self, model: Linear, training: Training, prepared: list[str]) -> None:
         self._model, self._training = model, training
         earlier: Blend | None = getattr(model, "blend_", None)
         self._table = WordTable.for_model(model, earlier.table if earlier else None)

@@ -53,7 +53,7 @@ class WordTable:
         return cls(Vocabulary(list(rows), profile, vectors.vocabulary.phrases), halves, source)
 
     @classmethod
-    def for_model(cls, model: Any, held: "WordTable | None") -> "WordTable":
+    def for_model(cls, model: Any, held: WordTable | None) -> WordTable:
         """The table that the model already holds, so that hardening needs no folder; or else its `vectors`."""
         source: StrPath | None = model.vectors
         if source is None:

@@ -87,7 +87,7 @@ class Tfidf(NamedTuple):
     squeeze: bool
 
     @classmethod
-    def fit(cls, texts: Sequence[str], squeeze: bool) -> "Tfidf":
+    def fit(cls, texts: Sequence[str], squeeze: bool) -> Tfidf:
         """Keep the n-grams that occur twice or more, and every word."""
         parts = [np.unique(hash_posts(pack(chunk), squeeze)[0], return_counts=True) for chunk in chunks(texts)]
         hashes, places = np.unique(np.concatenate([part[0] for part in parts]), return_inverse=True)

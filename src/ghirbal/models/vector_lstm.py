@@ -56,7 +56,7 @@ class VectorLSTM(Model):
     batch_size: int = 64
     rate: float = 0.003
 
-    def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
+    def _learn(self, training: Training, prepared: list[str]) -> HeldOut:
         """Keep the epoch with the least loss on the held-out tenth."""
         from ghirbal.models.training import HeldOut
 
@@ -77,9 +77,7 @@ class VectorLSTM(Model):
         _, logits, self.network_ = min(reversed(tried), key=lambda epoch: epoch[0])
         return HeldOut(judged, logits)
 
-    def _epochs(
-        self, posts: list[Post], training: "Training", rows: NDArray[np.int64], weights: Scores
-    ) -> Iterator[int]:
+    def _epochs(self, posts: list[Post], training: Training, rows: NDArray[np.int64], weights: Scores) -> Iterator[int]:
         random = np.random.default_rng(self.seed)
         optimizer = torch.optim.AdamW(self.network_.parameters(), self.rate)
         schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, self.epochs)

@@ -49,7 +49,7 @@ def ablation_table(result: Ablation) -> Table:
 def _plots(result: Ablation) -> list[Plot]:
     changes = {variant.name: variant.change for variant in result.variants if variant.change}
 
-    def paint(axes: "Axes") -> None:
+    def paint(axes: Axes) -> None:
         axes.axvline(0, color=COLOURS[-1])
         for row, (name, change) in enumerate(changes.items()):
             axes.plot([100 * end for end in change.interval], [-row, -row], color=COLOURS[1])

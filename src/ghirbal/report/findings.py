@@ -76,7 +76,7 @@ class Findings:
         """A few successes of each family that had any."""
         return self._gallery({family: self.successes(family) for family in self.summary["families"]})
 
-    def stopped_by(self, hardened: "Findings") -> list[Example]:
+    def stopped_by(self, hardened: Findings) -> list[Example]:
         """A few successes on posts where the same family of attacks failed against the other model."""
         held = {family: hardened.held(family) for family in self.summary["families"]}
         stopped = {family: [one for one in self.successes(family) if one.id in held[family]] for family in held}

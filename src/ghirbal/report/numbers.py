@@ -33,7 +33,7 @@ def with_interval(share: float | None, interval: Interval | None) -> str:
     return f"{percent(share)} ({100 * interval[0]:.1f}–{100 * interval[1]:.1f})"
 
 
-def points(change: "Difference") -> str:
+def points(change: Difference) -> str:
     low, high = change.interval
     return f"{100 * change.value:+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"
 

@@ -48,7 +48,7 @@ class Plot:
     lines: Sequence[Line] = ()
 
 
-def draw(paint: Callable[["Axes"], object], size: tuple[float, float] = (4.0, 2.9)) -> Markup:
+def draw(paint: Callable[[Axes], object], size: tuple[float, float] = (4.0, 2.9)) -> Markup:
     """The SVG of whatever `paint` puts on a pair of axes. The size is in inches."""
     from matplotlib import style
     from matplotlib.figure import Figure
@@ -71,7 +71,7 @@ def line_plot(
 ) -> Plot:
     """The x axis holds whole `steps`, or else shares. The y axis holds `shares`, or else any numbers."""
 
-    def paint(axes: "Axes") -> None:
+    def paint(axes: Axes) -> None:
         from matplotlib.ticker import MaxNLocator, PercentFormatter
 
         for line in lines:

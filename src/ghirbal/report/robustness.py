@@ -139,7 +139,7 @@ def _success_within(damage: Damage) -> list[float]:
 
 
 def _accuracy_plot(damage: Sequence[Damage], lines: Sequence[Line]) -> Plot:
-    def paint(axes: "Axes") -> None:
+    def paint(axes: Axes) -> None:
         from matplotlib.ticker import PercentFormatter
 
         width = 0.8 / len(lines)
@@ -156,7 +156,7 @@ def _accuracy_plot(damage: Sequence[Damage], lines: Sequence[Line]) -> Plot:
 
 
 def _similarity_plot(measures: Mapping[str, Sequence[list[float]]], lines: Sequence[Line]) -> Plot:
-    def paint(axes: "Axes") -> None:
+    def paint(axes: Axes) -> None:
         width = 0.8 / len(lines)
         for group, models in enumerate(measures.values()):
             for place, (values, line) in enumerate(zip(models, lines, strict=True)):

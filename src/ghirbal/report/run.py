@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from ghirbal.files import StrPath
 from ghirbal.report.attack_tables import budget_plots, effort_table, family_tables, success_table
@@ -13,8 +12,6 @@ from ghirbal.report.plots import COLOURS, Plot
 from ghirbal.report.results import Assessment, Run
 from ghirbal.report.run_verdict import run_verdict, run_warnings
 from ghirbal.report.tables import Table, overall_table
-
-Part = TypeVar("Part")
 
 
 def write_run_report(result: Run, folder: StrPath) -> Path:
@@ -46,7 +43,7 @@ def comparison_tables(result: Run) -> list[Table]:
     return [*under_attack, overall_table(_each(result, lambda model: model.evaluation))]
 
 
-def _each(result: Run, part: Callable[[Assessment], Part]) -> dict[str, Part]:
+def _each[Part](result: Run, part: Callable[[Assessment], Part]) -> dict[str, Part]:
     return {"Undefended": part(result.undefended), "Hardened": part(result.hardened)}
 
 

@@ -97,7 +97,7 @@ def _density_plot(values: Mapping[str, Scores], x: str, y: str) -> Plot:
     (across, x_bells), (up, y_bells) = _bells(values[x]), _bells(values[y])
     density = y_bells @ x_bells.T
 
-    def paint(axes: "Axes") -> None:
+    def paint(axes: Axes) -> None:
         axes.contourf(across, up, density / density.max(), [0.05, 0.2, 0.4, 0.6, 0.8, 1], cmap="Blues", vmin=-0.1)
         step = len(values[x]) // _MOST_DOTS + 1
         axes.plot(values[x][::step], values[y][::step], ".", color=COLOURS[1], markersize=2.5)

@@ -81,7 +81,7 @@ def _sensitivity_table(result: Tuning) -> Table:
     return Table("Sensitivity around the best settings", ["Setting", *(f"{c:+.0%}" for c in CHANGES)], rows, note)
 
 
-def _gain(nudge: Nudge, best: "Trial") -> str:
+def _gain(nudge: Nudge, best: Trial) -> str:
     if nudge.trial is None or nudge.trial.state == "failed":
         return f"{'failed' if nudge.trial else 'not run'} ({nudge.value:g})"
     return f"{100 * (fmean(nudge.trial.scores) - fmean(best.scores)):+.2f} ({nudge.value:g})"
@@ -105,7 +105,7 @@ def _progress_plot(result: Tuning) -> Plot:
     return line_plot("The search", lines, "Trial", "Objective", steps=True, shares=False)
 
 
-def _score(trial: "Trial") -> str:
+def _score(trial: Trial) -> str:
     return f"{percent(fmean(trial.scores))} (±{100 * pstdev(trial.scores):.1f})" if trial.scores else UNDEFINED
 
 

@@ -90,7 +90,7 @@ def _plots(maps: Maps) -> dict[str, list[tuple[Plot, WordMap]]]:
 
 
 def _plot(name: str, points: Sequence[Point], colours: Mapping[str, str]) -> Plot:
-    def paint(axes: "Axes") -> None:
+    def paint(axes: Axes) -> None:
         axes.set(xticks=[], yticks=[], xlim=(-0.04, 1.16), ylim=(-0.08, 1.08), frame_on=False, position=(0, 0, 1, 1))
         xs, ys = _scaled([point.x for point in points]), _scaled([point.y for point in points])
         axes.scatter(xs, ys, s=14, c=[colours[point.kind] for point in points])

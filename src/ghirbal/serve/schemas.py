@@ -1,11 +1,8 @@
 """What requests and answers hold. OpenAPI is written from these."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Field
-
-# Pydantic reads the standard library's TypedDict only from Python 3.12.
-from typing_extensions import TypedDict
 
 Direction = Annotated[str, Field(description="`rtl` or `ltr`.")]
 

@@ -42,7 +42,7 @@ class _BoundedHead(HttpToolsProtocol):
 
 
 def serve(source: Source, host: str, port: int, key_file: Path | None, limits: Limits) -> None:
-    """Serve until SIGTERM or SIGINT. Connections are refused until the model is ready."""
+    """Serve until SIGTERM or SIGINT. Connections wait until the model is ready."""
     key = read_key(key_file)
     with _bound(host, port, key is not None) as listener:
         classifier = Classifier(source)
@@ -57,7 +57,6 @@ def serve(source: Source, host: str, port: int, key_file: Path | None, limits: L
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, server.handle_exit)
             _collect_garbage_often()
-            listener.listen(config.backlog)
             log.info(f"Serving model {classifier.version} at {_url(listener)}")
             server.run([listener])
 
@@ -69,14 +68,12 @@ def _bound(host: str, port: int, has_key: bool) -> socket.socket:
         raise InputError(f"--host takes an address such as 127.0.0.1 or 0.0.0.0, not {host!r}.") from None
     if not (address.is_loopback or has_key):
         raise InputError(f"Listening on {host} needs an API key. Set {KEY_VARIABLE}, or give --api-key-file.")
-    listener = socket.socket(socket.AF_INET6 if address.version == 6 else socket.AF_INET)
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
-        listener.bind((str(address), port))
+        return socket.create_server(
+            (str(address), port), family=socket.AF_INET6 if address.version == 6 else socket.AF_INET
+        )
     except OSError as error:
-        listener.close()
         raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}. Change --port or --host.") from error
-    return listener
 
 
 def _collect_garbage_often() -> None:

@@ -16,7 +16,7 @@ from ghirbal.serve.schemas import Labelled, Post, Posts
 _COLUMNS = ["row", "text", "label", "labelled_by"]
 # How the reader tells users of the command to choose a column.
 _OPTION = "with --text (text= in Python)"
-_SUFFIX = re.compile(r"(\.[A-Za-z]{1,8}(\.gz)?)?\Z")
+_SUFFIX = re.compile(r"(\.[A-Za-z]{1,8}(\.gz|\.zst)?)?\Z")
 
 
 def uploaded(classifier: Classifier, content: bytes, name: str, column: str | None, limits: Limits) -> Posts:

@@ -9,14 +9,12 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 from ghirbal.progress import log
 from ghirbal.serve.answers import refusal_for
 from ghirbal.serve.classifier import Classifier, Source
 from ghirbal.serve.limits import Limits, Refusal
-
-Made = TypeVar("Made")
 
 _NICENESS = 10
 _open = cache(Classifier)
@@ -33,7 +31,7 @@ class Worker:
     def check_room(self) -> None:
         self._limits.check_room("queued_jobs", self.jobs)
 
-    async def __call__(self, job: Callable[..., Made], *arguments: Any) -> Made:
+    async def __call__[Made](self, job: Callable[..., Made], *arguments: Any) -> Made:
         self.check_room()
         self.jobs, pool = self.jobs + 1, self._pool
         try:
@@ -73,7 +71,7 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _run(source: Source, version: str, job: Callable[..., Made], *arguments: Any) -> Made:
+def _run[Made](source: Source, version: str, job: Callable[..., Made], *arguments: Any) -> Made:
     try:
         if (classifier := _open(source)).version != version:
             raise Refusal(503, "The model's files have changed since the service started. Restart it.")

@@ -29,7 +29,7 @@ class Answer:
         decisions = policy.decide(probabilities).tolist() if policy.harmful else [None] * len(probabilities)
         return [cls(names[at], decision) for at, decision in zip(policy.choose(probabilities), decisions, strict=True)]
 
-    def differs_from(self, other: "Answer") -> bool:
+    def differs_from(self, other: Answer) -> bool:
         both_decide = self.decision and other.decision
         return self.label != other.label or bool(both_decide and self.decision != other.decision)
 

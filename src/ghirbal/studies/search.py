@@ -42,7 +42,7 @@ class Trial:
 @contextmanager
 def open_folds(
     benches: list[Bench], model: str, fixed: Mapping[str, Any], penalty: float, workers: Workers
-) -> Iterator["Folds"]:
+) -> Iterator[Folds]:
     with workers.running(partial(_choose, benches, model)) as train:
         yield Folds(benches, model, fixed, penalty, train)
 
@@ -77,7 +77,7 @@ class Folds:
                         return Trial(settings, "pruned", scores)
         return Trial(settings, "complete", scores, float(np.mean(scores) - self.penalty * np.std(scores)))
 
-    def _scores(self, settings: dict[str, Any], deadline: float) -> Generator[float, None, None]:
+    def _scores(self, settings: dict[str, Any], deadline: float) -> Generator[float]:
         """A cluster trains folds side by side. They are still judged in order, so the same trials are pruned."""
         waiting = [number for number, bench in enumerate(self.benches) if not bench.is_done(self.model, settings)]
         with closing(self.train((number, settings) for number in waiting)) as trained:

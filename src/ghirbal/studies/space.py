@@ -48,7 +48,7 @@ def is_number(value: Any) -> bool:
 class Choices:
     values: list[Any]
 
-    def suggest(self, trial: "Trial", name: str) -> Any:
+    def suggest(self, trial: Trial, name: str) -> Any:
         # Numbers have an order that the search can use.
         if all(map(is_number, self.values)):
             return self.values[trial.suggest_int(name, 0, len(self.values) - 1)]
@@ -72,7 +72,7 @@ class Range:
     log: bool = False
     levels = 6
 
-    def suggest(self, trial: "Trial", name: str) -> Any:
+    def suggest(self, trial: Trial, name: str) -> Any:
         if isinstance(self.low, int) and isinstance(self.high, int):
             return trial.suggest_int(name, self.low, self.high, log=self.log)
         return float(f"{trial.suggest_float(name, self.low, self.high, log=self.log):.4g}")

@@ -36,7 +36,7 @@ class Nudge:
     setting: str
     change: float
     value: float
-    trial: "Trial | None"
+    trial: Trial | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,9 +47,9 @@ class Tuning:
     folds: int
     penalty: float
     fixed: dict[str, Any]
-    best: "Trial"
-    defaults: "Trial | None"
-    trials: list["Trial"]
+    best: Trial
+    defaults: Trial | None
+    trials: list[Trial]
     out_of_time: bool
     importance: list[Effect]
     interactions: list[Effect]
@@ -132,7 +132,7 @@ def _benches(posts: Dataset, folds: int, drop: Sequence[str], folder: StrPath | 
     return [Bench(drop_posts(train, drop), test, store) for train, test in parts]
 
 
-def _nudges(runner: "Folds", best: "Trial", deadline: float) -> Iterator[Nudge]:
+def _nudges(runner: Folds, best: Trial, deadline: float) -> Iterator[Nudge]:
     """A whole number is rounded, and a change that leaves the value as it was is left out."""
     for name, value in best.settings.items():
         for change in CHANGES if is_number(value) else ():
@@ -141,7 +141,7 @@ def _nudges(runner: "Folds", best: "Trial", deadline: float) -> Iterator[Nudge]:
                 yield Nudge(name, change, moved, runner.run(best.settings | {name: moved}, deadline))
 
 
-def _estimates(trials: list["Trial"]) -> list[float]:
+def _estimates(trials: list[Trial]) -> list[float]:
     """Each trial's mean. A pruned trial's allows for how hard the folds that it ran are."""
     usual = np.mean([trial.scores for trial in trials if trial.state == "complete"], axis=0)
     return [float(np.mean(trial.scores - usual[: len(trial.scores)]) + usual.mean()) for trial in trials]

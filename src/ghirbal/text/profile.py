@@ -3,15 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
 from ghirbal.registry import choose, import_object
 from ghirbal.text.packed import Packed, as_texts, chunks, pack
 from ghirbal.text.steps import Aligned, Step, unchanged
-
-SomeStep = TypeVar("SomeStep", bound=Step)
 
 STEPS = {
     "normalize": "ghirbal.text.normalizer:Normalize",
@@ -62,10 +60,10 @@ class Profile:
             fitted.append(step.fit(Profile(self.name, tuple(fitted))(texts)) if learns else step)
         return replace(self, steps=tuple(fitted))
 
-    def then(self, other: "Profile") -> "Profile":
+    def then(self, other: Profile) -> Profile:
         return Profile(f"{self.name}+{other.name}", self.steps + other.steps) if other.steps else self
 
-    def find(self, kind: type[SomeStep]) -> SomeStep | None:
+    def find[SomeStep: Step](self, kind: type[SomeStep]) -> SomeStep | None:
         return next((step for step in self.steps if isinstance(step, kind)), None)
 
     def with_step(self, changed: Step) -> Self:

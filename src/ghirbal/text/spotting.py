@@ -72,7 +72,7 @@ def _explain(written: list[str], meant: list[str]) -> Iterator[str]:
         if tag == "equal":
             continue
         if tag == "replace" and sorted(source[start:end]) != sorted(target[first:last]):
-            yield from map(_replaced, source[start:end], target[first:last])
+            yield from map(_replaced, source[start:end], target[first:last], strict=False)
         elif _is_swap(source, target, start, first):
             yield "swap"
         elif tag == "insert":

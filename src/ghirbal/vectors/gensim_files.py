@@ -22,7 +22,7 @@ class _Record:
     arguments: tuple[Any, ...]
     state: Any
 
-    def __new__(cls, *arguments: Any, **_: Any) -> "_Record":
+    def __new__(cls, *arguments: Any, **_: Any) -> _Record:
         record = super().__new__(cls)
         record.arguments, record.state = arguments, None
         return record

@@ -60,7 +60,7 @@ class Scratch(NamedTuple):
     own_rows: Rows
 
     @classmethod
-    def sized(cls, dim: int, window: int, negative: int) -> "Scratch":
+    def sized(cls, dim: int, window: int, negative: int) -> Scratch:
         outputs = max(negative + 1, MAX_TREE_DEPTH) + 3
         return cls(
             context=np.zeros(2 * window, np.int32),

@@ -31,7 +31,7 @@ _lanes = _LanesType("Lanes")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
 
 
-def lane_inline(function: Function) -> Function:
+def lane_inline[Function: Callable[..., Any]](function: Function) -> Function:
     """A part of a tight kernel. LLVM inlines it, which compiles faster than Numba's own inlining."""
     options: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
     return cast(Function, numba.njit(**options, forceinline=True, error_model="numpy")(function))

@@ -1,6 +1,5 @@
 """word2vec's two file formats. Both start with a line that gives the number of words and of dimensions."""
 
-import gzip
 from collections.abc import Iterable, Iterator
 from io import BufferedIOBase, BufferedReader
 from itertools import chain
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ghirbal.data.compression import named_by
 from ghirbal.data.streams import format_suffix
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath, atomic_file
@@ -23,11 +23,11 @@ Entry = tuple[bytes, bytes]
 
 
 def export_vectors(vectors: Vectors, file: StrPath) -> None:
-    """Binary for a name that ends in `.bin`, text for any other; `.gz` after either compresses."""
+    """Binary for a name that ends in `.bin`, text for any other; `.gz` or `.zst` after either compresses."""
     if FORMAT.holds(Path(file).resolve().parent):
         raise InputError(f"{file} is inside a vector set, whose files must stay as they are. Choose another folder.")
     binary, numbers = format_suffix(file) == ".bin", " ".join(["%.9g"] * vectors.dim)
-    opener = gzip.open if Path(file).suffix.lower() == ".gz" else open
+    opener = kind.open if (kind := named_by(file)) else open
     with atomic_file(file) as draft, opener(draft, "wb") as out:
         out.write(f"{len(vectors)} {vectors.dim}\n".encode())
         for word, row in zip(track(vectors.words, "Writing"), vectors.matrix, strict=True):

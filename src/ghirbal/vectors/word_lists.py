@@ -65,7 +65,7 @@ def analogies(file: StrPath | None = None) -> list[Analogy]:
     return [row for row in rows if row and not row[0].startswith(":")]
 
 
-def _limited(file: StrPath, rows: Iterable[Item]) -> list[Item]:
+def _limited[Item](file: StrPath, rows: Iterable[Item]) -> list[Item]:
     taken = list(islice(rows, MAX_ENTRIES + 1))
     if len(taken) > MAX_ENTRIES:
         raise InputError(f"{file} has over {MAX_ENTRIES:,} rows, which is the limit. Use a part of it.")

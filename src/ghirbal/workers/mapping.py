@@ -2,25 +2,21 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from typing import Protocol, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Result_co = TypeVar("Result_co", covariant=True)
+from typing import Protocol
 
 # Gives each item with its result. Closing the generator drops the work that is left.
-Run = Callable[[Iterable[Item]], Generator[tuple[Item, Result], None, None]]
+type Run[Item, Result] = Callable[[Iterable[Item]], Generator[tuple[Item, Result]]]
 
 
-class Pending(Protocol[Result_co]):
-    def result(self) -> Result_co: ...
+class Pending[Result](Protocol):
+    def result(self) -> Result: ...
 
     def cancel(self) -> object: ...
 
 
-def in_order(
+def in_order[Item, Result](
     submit: Callable[[Item], Pending[Result]], workers: Callable[[], int], items: Iterable[Item]
-) -> Generator[tuple[Item, Result], None, None]:
+) -> Generator[tuple[Item, Result]]:
     """Each worker has one item in hand and one waiting, so memory does not grow with the items."""
     waiting: deque[tuple[Item, Pending[Result]]] = deque()
 

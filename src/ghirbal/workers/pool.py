@@ -8,7 +8,7 @@ from functools import partial
 
 from ghirbal.errors import InputError
 from ghirbal.registry import import_object
-from ghirbal.workers.mapping import Item, Result, Run, in_order
+from ghirbal.workers.mapping import Run, in_order
 
 MAX_THREADS = 1024
 
@@ -32,7 +32,7 @@ class Workers:
             raise InputError(f"--threads must be from 1 to {MAX_THREADS:,}; it is {self.threads}.")
 
     @contextmanager
-    def running(self, work: Callable[[Item], Result]) -> Iterator[Run[Item, Result]]:
+    def running[Item, Result](self, work: Callable[[Item], Result]) -> Iterator[Run[Item, Result]]:
         """Threads share `work`. Each of Ray's workers gets a copy of it once, and an item may be done twice.
 
         A result that is an iterator comes back from Ray as a list.

@@ -19,14 +19,14 @@ from ghirbal import __version__
 from ghirbal.errors import InputError
 from ghirbal.progress import log
 from ghirbal.workers.cluster import connected
-from ghirbal.workers.mapping import Item, Result, Run, in_order
+from ghirbal.workers.mapping import Run, in_order
 
 _RETRIES = 5
 _NOTICE_SECONDS = 60
 
 
 @contextmanager
-def running(address: str, work: Callable[[Item], Result]) -> Iterator[Run[Item, Result]]:
+def running[Item, Result](address: str, work: Callable[[Item], Result]) -> Iterator[Run[Item, Result]]:
     try:
         packed = cloudpickle.dumps(work)  # type: ignore[no-untyped-call]
     except (TypeError, AttributeError, pickle.PicklingError) as error:

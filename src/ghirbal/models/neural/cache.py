@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -13,15 +12,13 @@ from ghirbal import __version__
 from ghirbal.errors import InputError
 from ghirbal.files import FolderFormat
 
-Made = TypeVar("Made")
-
 _ENTRY = FolderFormat("conversion", "conversion.json", version=1)
 # Raise this when what an entry holds changes.
 _LAYOUT = 2
 _MAX_BYTES = 4_000_000_000
 
 
-def cached(name: str, write: Callable[[Path], None], read: Callable[[Path], Made]) -> Made:
+def cached[Made](name: str, write: Callable[[Path], None], read: Callable[[Path], Made]) -> Made:
     """Read the entry of that name, writing it first if it is missing or damaged."""
     entry = user_cache_path("ghirbal") / "conversions" / f"{__version__}-{_LAYOUT}-{name}"
     try:

@@ -31,7 +31,7 @@ _FEWEST_REPLAYED = 256
 _CONTINUING_RATE, _REREADING_RATE = 0.3, 0.5
 
 
-def schedule_for(model: "Transformer", examples: int, width: int, continuing: bool) -> Schedule:
+def schedule_for(model: Transformer, examples: int, width: int, continuing: bool) -> Schedule:
     rate = model.learning_rate or (1e-4 if width <= 512 else 3e-5)
     if continuing:
         rate *= _REREADING_RATE if model.rereads_ else _CONTINUING_RATE

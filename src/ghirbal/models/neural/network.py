@@ -44,7 +44,7 @@ class Network:
         self.labels, self._pieces = cached(f"{self.digest}-text", self._write_text_side, _read_text_side)
 
     @classmethod
-    def of(cls, trained: "Reference") -> Self:
+    def of(cls, trained: Reference) -> Self:
         """Its files lie in a temporary folder for as long as the network lives."""
         from ghirbal.models.neural.loading import save_pretrained
 
@@ -63,7 +63,7 @@ class Network:
         return self._pieces or self.reference.pieces
 
     @cached_property
-    def reference(self) -> "Reference":
+    def reference(self) -> Reference:
         reference = self.open_copy()
         reference.module.requires_grad_(False).to("cuda" if _has_gpu() else "cpu")
         return reference
@@ -74,7 +74,7 @@ class Network:
             return self.reference.half_precision_logits
         return open_engine(self.digest, lambda: self.reference) or self.reference.logits
 
-    def open_copy(self) -> "Reference":
+    def open_copy(self) -> Reference:
         from ghirbal.models.neural.reference import Reference
 
         return Reference.open(self._unchanged_folder())

@@ -77,12 +77,12 @@ class Transformer(Model):
         vars(exact)["_is_exact"] = True
         return exact
 
-    def start(self, texts: Iterable[str], labels: Iterable[Any], corpus: Iterable[str] = ()) -> "Training":
+    def start(self, texts: Iterable[str], labels: Iterable[Any], corpus: Iterable[str] = ()) -> Training:
         """New classes mean a new network. After `resume`, learning continues from the weights at hand."""
         vars(self).pop("network_", None)
         return super().start(texts, labels, corpus)
 
-    def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> "Training":
+    def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> Training:
         """A newly chosen profile may change any word, so the network then reads every post again, not just a few."""
         check_settings(self.get_params())
         before = self.profile_.name if hasattr(self, "network_") else None
@@ -128,7 +128,7 @@ class Transformer(Model):
         score = self.network_.reference.logits if self._is_exact else self.network_.fast_logits
         return score_posts(self.network_.pieces.windows(prepared.texts(), bool(self._watched)), score, self._watched)
 
-    def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
+    def _learn(self, training: Training, prepared: list[str]) -> HeldOut:
         from ghirbal.models.neural.finetuning import FineTuning, schedule_for, with_replay
         from ghirbal.models.training import HeldOut
 
@@ -144,7 +144,7 @@ class Transformer(Model):
         self.network_, vars(self)["rereads_"] = Network.of(reference), False
         return HeldOut(held, self._logits(pack([prepared[row] for row in held])))
 
-    def _open_encoder(self) -> "Reference":
+    def _open_encoder(self) -> Reference:
         from ghirbal.models.neural.loading import open_tokenizer
         from ghirbal.models.neural.loop import seeded
         from ghirbal.models.neural.reference import Reference

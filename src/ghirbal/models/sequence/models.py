@@ -70,7 +70,7 @@ class CnnBiLstm(Model):
     patience: int = 10
     checkpoints: StrPath | None = None
 
-    def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> "Training":
+    def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> Training:
         check_network(self.get_params())
         texts = as_texts(texts)
         latin, arabic = (sum(bool(regex.search(script, text)) for text in texts) for script in (r"\p{Latin}", "[ء-ي]"))
@@ -102,7 +102,7 @@ class CnnBiLstm(Model):
         posts = self.reader_.windows(prepared.texts(), self._searching)
         return score_posts(posts, self.reader_.logits, self.policy_.harmful)
 
-    def _learn(self, training: "Training", prepared: list[str]) -> "HeldOut":
+    def _learn(self, training: Training, prepared: list[str]) -> HeldOut:
         from ghirbal.models.neural.finetuning import FineTuning
         from ghirbal.models.neural.loop import Schedule, seeded, train
         from ghirbal.models.training import HeldOut

@@ -31,7 +31,7 @@ class Word(NamedTuple):
         stem, *suffixes = rest.split(" +")
         return cls(prefixes, stem, suffixes)
 
-    def protecting(self, terms: frozenset[str]) -> "Word":
+    def protecting(self, terms: frozenset[str]) -> Word:
         """This word with its longest protected term as the stem, even where the segmenter cut into the term."""
         parts, stem = [*self.prefixes, self.stem, *self.suffixes], len(self.prefixes)
         for start, end in product(range(stem + 1), range(len(parts), stem, -1)):

@@ -35,7 +35,7 @@ class Channel(NamedTuple):
     digraphs: Signs
 
     @classmethod
-    def of(cls, costs: Costs) -> "Channel":
+    def of(cls, costs: Costs) -> Channel:
         possible = np.packbits(costs[..., :LETTER_COUNT] < IMPOSSIBLE, axis=2, bitorder="little")
         return cls(costs, np.ascontiguousarray(possible.view(np.uint64)[..., 0]), costs.min(axis=2), digraphs())
 

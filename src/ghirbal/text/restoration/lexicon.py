@@ -39,7 +39,7 @@ class Lexicon(NamedTuple):
     trigrams: Costs
 
     @classmethod
-    def of(cls, shipped: Mapping[str, int], own: Mapping[str, int]) -> "Lexicon":
+    def of(cls, shipped: Mapping[str, int], own: Mapping[str, int]) -> Lexicon:
         """A word costs minus the log of its share among the words of its script."""
         counts = {word: shipped.get(word, 0) + _OWN_WORD_COUNT * count for word, count in own.items()}
         counts = counts | dict(shipped) | counts
@@ -52,7 +52,7 @@ class Lexicon(NamedTuple):
         return cls.holding(Entries(words, nats, _standing(counts, words, seen)), fit_trigrams(words))
 
     @classmethod
-    def holding(cls, entries: Entries, trigrams: Costs) -> "Lexicon":
+    def holding(cls, entries: Entries, trigrams: Costs) -> Lexicon:
         costs = np.clip((entries.nats * NAT).round(), 1, IMPOSSIBLE - 1).astype(np.uint8)
         return cls(*build_trie(entries.words, costs, entries.standing), trigrams)
 
@@ -61,7 +61,7 @@ class Lexicon(NamedTuple):
         words = spell(self.nodes, self.parents, ends)
         return Entries(words, self.nodes["cost"][ends] / NAT, self.nodes["standing"][ends])
 
-    def leaning(self, nats_for: Callable[[list[str]], Nats]) -> "Lexicon":
+    def leaning(self, nats_for: Callable[[list[str]], Nats]) -> Lexicon:
         """A copy in which some words are likelier, by the nats given, and the likeliest have all their clitic forms.
 
         People disguise the words that matter, so a disguised word is more often one of those than counts suggest.

@@ -48,7 +48,7 @@ class Workspace(NamedTuple):
     stack: Integers
 
     @classmethod
-    def for_length(cls, characters: int) -> "Workspace":
+    def for_length(cls, characters: int) -> Workspace:
         gaps, after, floor, split_cost, split_end = np.empty((5, characters + 1), np.int64)
         fragments, stack = np.empty(characters // 2 + 1, FRAGMENT), np.empty((STACK_SIZE, 3), np.int64)
         return cls(np.empty(characters + 1, np.uint8), gaps, after, floor, split_cost, split_end, fragments, stack)

@@ -97,7 +97,7 @@ class Engine:
         return features
 
 
-def open_engine(digest: str, reference: Callable[[], "Reference"]) -> Engine | None:
+def open_engine(digest: str, reference: Callable[[], Reference]) -> Engine | None:
     """None if the network has no conversion, or if its conversion does not agree with it."""
     name = arithmetic()
     kind: type[Encoder] = import_object(choose("GHIRBAL_ARITHMETIC", name, ENCODERS))
@@ -110,7 +110,7 @@ def open_engine(digest: str, reference: Callable[[], "Reference"]) -> Engine | N
     return engine
 
 
-def _convert(kind: type[Encoder], reference: "Reference", folder: Path) -> None:
+def _convert(kind: type[Encoder], reference: Reference, folder: Path) -> None:
     if layout := layout_of(reference):
         kind.convert(layout, folder)
         head = {
@@ -134,7 +134,7 @@ def _assemble(kind: type[Encoder], folder: Path, shape: Shape) -> Engine:
     return Engine(kind(folder, shape, threads), shape, head, threads)
 
 
-def _disagreement(engine: Engine, reference: "Reference") -> float:
+def _disagreement(engine: Engine, reference: Reference) -> float:
     from ghirbal.data import sample
 
     posts = sample().texts

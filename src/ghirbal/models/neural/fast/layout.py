@@ -67,7 +67,7 @@ _HEADS = {
 } | dict.fromkeys(("camembert", "roberta", "xlm-roberta"), _ROBERTA_HEAD)
 
 
-def layout_of(reference: "Reference") -> Layout | None:
+def layout_of(reference: Reference) -> Layout | None:
     """None for a network that is not a plain stack of BERT layers."""
     module, config, encoder = reference.module, reference.config, reference.module.base_model
     if (
