@@ -15,8 +15,6 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import DTypeLike, NDArray
 
-from ghirbal.jit import Function
-
 WIDTH = 16
 
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)

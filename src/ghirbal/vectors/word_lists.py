@@ -14,7 +14,6 @@ from ghirbal.data.formats import open_table
 from ghirbal.data.streams import open_file
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
-from ghirbal.progress import Item
 
 Pair = tuple[str, str, float]
 Analogy = tuple[str, ...]
