@@ -18,6 +18,7 @@ from ghirbal.limits import check_post_limit
 from ghirbal.models import MODEL_FOLDER, Model, create, harmful_classes
 from ghirbal.progress import log
 from ghirbal.report import Assessment, DataFacts, Run, check_report_folder, write_run_report
+from ghirbal.report.page import remove_report
 
 ATTACKED_POSTS = 400
 
@@ -67,6 +68,8 @@ def run(
 
     facts = _facts(name or _file_name(data), posts, training, testing, attacked)
     result = Run(facts, {"model": model, "rounds": rounds, "seed": seed}, before, after)
+    # If the job is killed here, no report is better than one about the earlier model.
+    remove_report(output)
     hardened.save(Path(output) / "model")
     log.info(f"Wrote {Path(output) / 'model'} and {write_run_report(result, output)}")
     return result

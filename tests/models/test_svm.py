@@ -8,7 +8,7 @@ from ghirbal.models.tfidf import Tfidf
 
 def test_the_solver_finds_what_scikit_learn_finds(sample_parts):
     posts, rng = sample_parts[0], np.random.default_rng(0)
-    tfidf = Tfidf.fit(posts.texts, squeeze=False)
+    tfidf = Tfidf.fit(posts.texts, range(len(posts)), squeeze=False)
     features, scales = tfidf.matrix(posts.texts), rng.uniform(0, 3, len(tfidf.signed_idf))
     rows = rng.choice(len(posts), 400)
     signs, weights = np.where(np.array(posts.labels)[rows] == "clean", -1.0, 1.0), rng.uniform(0.2, 4, len(rows))

@@ -19,6 +19,12 @@ def copied(tiny, tmp_path):
     return shutil.copytree(tiny(), tmp_path / "copy")
 
 
+def add_tokens(folder):
+    tokenizer = pytest.importorskip("transformers").AutoTokenizer.from_pretrained(folder)
+    tokenizer.add_tokens([f"added{number}" for number in range(200)])
+    tokenizer.save_pretrained(folder)
+
+
 def change_config(folder, **changes):
     (folder / "config.json").write_text(json.dumps(json.loads((folder / "config.json").read_text()) | changes))
 
@@ -98,6 +104,8 @@ def test_code_in_a_model_folder_never_runs(copied, tmp_path):
         (lambda folder: (folder / "config.json").write_text("{"), "Cannot open"),
         (lambda folder: change_config(folder, num_hidden_layers=3), "do not match"),
         (lambda folder: change_config(folder, problem_type="multi_label_classification"), "one label a post"),
+        (lambda folder: change_config(folder, problem_type="regression"), "no probabilities"),
+        (add_tokens, "they differ"),
     ],
 )
 def test_a_folder_that_would_give_wrong_answers_is_refused(copied, spoil, message):

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock, Timeout
 
 from ghirbal.attacks.edits import Edit
 from ghirbal.attacks.results import FORMAT, OUTCOMES, Audit, Example
@@ -15,6 +17,7 @@ from ghirbal.models import MODEL_FOLDER
 from ghirbal.progress import log
 
 SETTINGS, EXAMPLES = "audit.json", "examples.jsonl"
+_LOCK = ".lock"
 _OUTPUTS = (EXAMPLES, "report.json", "report.html")
 _FIELDS = frozenset(field.name for field in fields(Example))
 # Some programs end a line at these, and JSON leaves them bare.
@@ -40,19 +43,34 @@ def appending(
     folder: Path, settings: dict[str, Any], overwrite: bool
 ) -> Iterator[tuple[list[Example], Callable[[Example], object]]]:
     """Give the examples that an earlier run of this audit finished, and a function that logs one more."""
-    _claim(folder, settings, overwrite)
-    path = folder / EXAMPLES
-    done = _read_examples(path, settings)
-    if done:
-        log.info(f"Resuming: {len(done):,} examples in {path} are done.")
-    with path.open("a", encoding="utf-8", errors="backslashreplace", newline="\n", buffering=1) as file:
-        drop_unfinished_line(path)
-        yield done, lambda example: file.write(to_json(vars(example), indent=None).translate(_LINE_BREAKS) + "\n")
+    with _alone_in(folder):
+        _claim(folder, settings, overwrite)
+        path = folder / EXAMPLES
+        done = _read_examples(path, settings)
+        if done:
+            log.info(f"Resuming: {len(done):,} examples in {path} are done.")
+        with path.open("a", encoding="utf-8", errors="backslashreplace", newline="\n", buffering=1) as file:
+            drop_unfinished_line(path)
+            yield done, lambda example: file.write(to_json(vars(example), indent=None).translate(_LINE_BREAKS) + "\n")
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
+    if folder.is_file() or MODEL_FOLDER.holds(folder):
+        raise InputError(f"{folder} is a {'file' if folder.is_file() else 'model'}. Choose a folder for the audit.")
+    try:
+        held = FileLock(folder / _LOCK).acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"Another audit is writing in {folder}. Wait for it, or choose another folder.") from None
+    with held:
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                (folder / _LOCK).unlink()
 
 
 def _claim(folder: Path, settings: dict[str, Any], overwrite: bool) -> None:
-    if folder.is_file() or MODEL_FOLDER.holds(folder):
-        raise InputError(f"{folder} is a {'file' if folder.is_file() else 'model'}. Choose a folder for the audit.")
     if not (folder / SETTINGS).exists():
         if taken := [name for name in _OUTPUTS if (folder / name).exists()]:
             raise InputError(f"{folder} is not an audit, and its {taken[0]} would be lost. Choose another folder.")

@@ -83,6 +83,10 @@ def _check(post: str | None, file: str | None, output: Path | None, label: str |
         raise InputError(f"{output} is the input, which would be lost. Give the output another name.")
     if str(output) == "-":
         raise InputError("Standard output holds the words behind each class. Give -o a file name.")
+    if output and output.exists():
+        from ghirbal.report.page import check_not_report
+
+        check_not_report(output)
 
 
 def _is_page(output: Path) -> bool:

@@ -62,7 +62,7 @@ class Linear(Model):
     def _learn(self, training: Training, prepared: list[str]) -> HeldOut:
         from ghirbal.models.training import HeldOut
 
-        self.tfidf_ = Tfidf.fit(prepared, squeeze=self.defended)
+        self.tfidf_ = Tfidf.fit(prepared, training.sources, squeeze=self.defended)
         self.windows_ = Windows() if self.windows and self.defended and self.policy_.harmful else None
         features, make_wary = self.tfidf_.matrix(prepared), self._wary_maker(prepared)
         final = np.arange(len(prepared)), np.arange(0)

@@ -1,6 +1,7 @@
 """Posts as TF-IDF vectors over n-grams: as a matrix for training, and multiplied straight into weights for scoring."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from ghirbal.jit import kernel
 from ghirbal.models.ngrams import ABSENT, Hashes, Vocabulary, column_of, hash_posts
 from ghirbal.models.policy import Scores
+from ghirbal.models.privacy import FEWEST_POSTS, by_source
 from ghirbal.text.packed import Offsets, Packed, chunks, pack
 
 Columns = NDArray[np.uint32]
@@ -67,6 +69,22 @@ def _columns(texts: Packed, vocabulary: Vocabulary, squeeze: bool) -> tuple[Colu
     return columns[: ends[-1]], ends
 
 
+def _frequent(texts: Sequence[str], squeeze: bool) -> Hashes:
+    """The n-grams that occur often enough to be in several posts, commonest first."""
+    parts = [np.unique(hash_posts(pack(chunk), squeeze)[0], return_counts=True) for chunk in chunks(texts)]
+    hashes, places = np.unique(np.concatenate([part[0] for part in parts]), return_inverse=True)
+    counts = np.bincount(places, np.concatenate([part[1] for part in parts]))
+    return hashes[np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= FEWEST_POSTS)]]
+
+
+def _holders(texts: Sequence[str], vocabulary: Vocabulary, squeeze: bool) -> Scores:
+    """How many of the texts hold each column."""
+    counts = np.zeros(len(vocabulary.hashes) + 1)
+    for chunk in chunks(texts):
+        counts += np.bincount(_columns(pack(chunk), vocabulary, squeeze)[0], minlength=len(counts))
+    return counts
+
+
 class Rows(NamedTuple):
     """A sparse matrix, without SciPy."""
 
@@ -87,17 +105,14 @@ class Tfidf(NamedTuple):
     squeeze: bool
 
     @classmethod
-    def fit(cls, texts: Sequence[str], squeeze: bool) -> Tfidf:
-        """Keep the n-grams that occur twice or more, and every word."""
-        parts = [np.unique(hash_posts(pack(chunk), squeeze)[0], return_counts=True) for chunk in chunks(texts)]
-        hashes, places = np.unique(np.concatenate([part[0] for part in parts]), return_inverse=True)
-        counts = np.bincount(places, np.concatenate([part[1] for part in parts]))
-        kept = np.argsort(-counts, kind="stable")[: min(MAX_FEATURES, np.count_nonzero(counts > 1))]
-        vocabulary = Vocabulary.of(hashes[kept])
-        posts = np.zeros(len(kept) + 1)
-        for chunk in chunks(texts):
-            posts += np.bincount(_columns(pack(chunk), vocabulary, squeeze)[0], minlength=len(posts))
-        idf = np.log((1 + len(texts)) / (1 + posts)) + 1
+    def fit(cls, texts: Sequence[str], sources: Iterable[int], squeeze: bool) -> Tfidf:
+        """Keep the n-grams that several different posts hold. Texts with one source count as one post."""
+        wordings = by_source(texts, sources)
+        hashes = _frequent(list(chain.from_iterable(wordings)), squeeze)
+        candidates = Vocabulary.of(hashes)
+        holders = _holders([" ".join(post) for post in wordings], candidates, squeeze)[1:]
+        vocabulary = Vocabulary.of(hashes[holders >= FEWEST_POSTS][:MAX_FEATURES])
+        idf = np.log((1 + len(texts)) / (1 + _holders(texts, vocabulary, squeeze))) + 1
         return cls(vocabulary, np.where(vocabulary.is_word(), -idf, idf).astype(np.float32), squeeze)
 
     def matrix(self, texts: Sequence[str]) -> Rows:

@@ -1,7 +1,7 @@
 """The posts that a model learns from, with their validation folds and class balance."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -31,11 +31,14 @@ class Training:
     folds: NDArray[np.int64]
     weights: Scores
     originals: int
+    # A post shares this number with its repeats and with the copies that hardening makes of it.
+    sources: NDArray[np.int64]
 
     @classmethod
     def of(cls, texts: list[str], targets: Targets, seed: int) -> Self:
-        folds = fold_numbers([str(target) for target in targets], near_repeat_groups(texts), FOLDS, seed)
-        return cls(texts, targets, np.asarray(folds, np.int64), np.ones(len(texts)), len(texts))
+        groups = near_repeat_groups(texts)
+        folds = fold_numbers([str(target) for target in targets], groups, FOLDS, seed)
+        return cls(texts, targets, np.asarray(folds, np.int64), np.ones(len(texts)), len(texts), groups)
 
     def plus(self, texts: Sequence[str], targets: Targets, folds: NDArray[np.int64], weight: float) -> Self:
         return type(self)(
@@ -44,11 +47,13 @@ class Training:
             np.concatenate([self.folds, folds]),
             np.concatenate([self.weights, np.full(len(texts), weight)]),
             self.originals,
+            np.concatenate([self.sources, len(self.texts) + np.arange(len(texts))]),
         )
 
     def plus_copies(self, rows: NDArray[np.int64], texts: Sequence[str], weight: float) -> Self:
         """Add other wordings of these rows."""
-        return self.plus(texts, self.targets[rows], self.folds[rows], weight)
+        more = self.plus(texts, self.targets[rows], self.folds[rows], weight)
+        return replace(more, sources=np.concatenate([self.sources, self.sources[rows]]))
 
     def split(self, part: int = 0, parts: int = FOLDS) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Rows to train on, and the user's own rows to validate on, when one of `parts` parts is held out."""

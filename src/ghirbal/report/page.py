@@ -59,10 +59,23 @@ def check_report_folder(folder: StrPath, kind: str = "audit") -> None:
             raise InputError(f"{path} is not a Ghirbal {kind} report and would be lost. Choose another folder.")
 
 
+def check_not_report(file: Path) -> None:
+    """Refuse a file that is one of a report's two."""
+    file = file.resolve()
+    if file.name.lower() in (HTML, JSON) and _starts_with(file.with_name(JSON), b'"report": "'):
+        raise InputError(f"{file} is part of a Ghirbal report and would be lost. Give the output another name.")
+
+
+def remove_report(folder: StrPath) -> None:
+    for name in (HTML, JSON):
+        Path(folder, name).unlink(missing_ok=True)
+
+
 def write_report(folder: StrPath, kind: str, results: Mapping[str, Any], **context: Any) -> Path:
     """Write `results` as JSON and the template `kind`.html as the page, and give the page's path."""
     check_report_folder(folder, kind)
     page = render(f"{kind}.html", **context)
+    remove_report(folder)
     write_text(Path(folder) / JSON, to_json({"ghirbal": __version__, "format": FORMAT, "report": kind, **results}))
     write_text(Path(folder) / HTML, page)
     return Path(folder) / HTML

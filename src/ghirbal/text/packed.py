@@ -53,6 +53,8 @@ def as_texts(texts: Iterable[str]) -> list[str]:
     """Check what a user passed as a list of posts."""
     if isinstance(texts, str | bytes):
         raise InputError("Expected a list of texts and got one string. Put it in a list: [text].")
+    if getattr(texts, "shape", ())[1:] == (1,):
+        texts = np.asarray(texts, object)[:, 0]
     if not isinstance(texts, Iterable) or getattr(texts, "ndim", 1) != 1:
         raise InputError(f"Expected a list or one column of texts and got a {type(texts).__name__}.")
     listed = list(texts)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import regex
 
+from ghirbal.errors import InputError
 from ghirbal.text.characters import EMOJI_CLASS, MARK_CLASS
 
 _LETTER = rf"[[\p{{L}}\p{{Nd}}]--{MARK_CLASS}--{EMOJI_CLASS}]"
@@ -29,4 +30,6 @@ class Token(NamedTuple):
 
 def tokenize(text: str) -> list[Token]:
     """Diacritics, tatweel and invisible marks stay inside their word, and an emoji sequence is one token."""
+    if not isinstance(text, str):
+        raise InputError(f"tokenize takes one text, not a {type(text).__name__}. For a list, call it on each text.")
     return [Token(found.group(), *found.span(), found.lastgroup or "") for found in _TOKEN.finditer(text)]

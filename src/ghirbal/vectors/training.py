@@ -51,6 +51,8 @@ def train_paper_variants(
 
 
 def _train_all(posts: Posts, models: Mapping[Path, Settings], workers: Workers, work: Path) -> None:
+    if not isinstance(posts, Posts):
+        raise InputError(f'Expected Posts and got a {type(posts).__name__}. Name the files: Posts(["posts.txt"]).')
     for target in models:
         FORMAT.check_target(target)
     corpora = _prepare(posts, list(models.values()), workers, work)

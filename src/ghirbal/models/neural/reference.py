@@ -28,18 +28,22 @@ class Reference:
         if getattr(self.config, "pad_token_id", None) is None:
             tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
             self.config.pad_token_id = tokenizer.pad_token_id or 0
-        if not self.reads_characters and tokenizer.vocab_size > (rows := self.embeddings.num_embeddings):
-            raise InputError(f"The tokenizer has {tokenizer.vocab_size:,} pieces and the model {rows:,}: they differ.")
+        if not self.reads_characters and len(tokenizer) > (rows := self.embeddings.num_embeddings):
+            raise InputError(f"The tokenizer has {len(tokenizer):,} pieces and the model {rows:,}: they differ.")
 
     @classmethod
     def open(cls, folder: Path) -> Self:
         if EBertModule.is_in(folder):
             return cls(EBertModule.open(folder), open_tokenizer(folder))
         module = open_module(transformers.AutoModelForSequenceClassification, folder)
-        if module.config.num_labels > 1 and module.config.problem_type not in (None, "single_label_classification"):
+        problem, outputs = module.config.problem_type, module.config.num_labels
+        if problem == "regression":
             raise InputError(
-                f"The model in {folder} is for {module.config.problem_type}. Ghirbal needs one label a post."
+                f"The model in {folder} is for regression: its scores are no probabilities. Give it as module:object, "
+                "an object whose predict_proba(texts) turns them into probabilities."
             )
+        if outputs > 1 and problem not in (None, "single_label_classification"):
+            raise InputError(f"The model in {folder} is for {problem}. Ghirbal needs one label a post.")
         return cls(module, open_tokenizer(folder))
 
     @property

@@ -1,6 +1,7 @@
 """`cnn-bilstm`, and the baselines `cnn`, `lstm` and `bilstm`."""
 
 import copy
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,9 +16,10 @@ from ghirbal.files import StrPath
 from ghirbal.models.base import Model
 from ghirbal.models.neural.pieces import score_posts
 from ghirbal.models.policy import Scores, Targets
+from ghirbal.models.privacy import FEWEST_POSTS, by_source
 from ghirbal.models.sequence.checks import blocks_of, check_network
 from ghirbal.models.sequence.network import FIRST_WORD, Network, Shape
-from ghirbal.models.sequence.reader import Reader, count_tokens, with_vectors
+from ghirbal.models.sequence.reader import Reader, count_tokens, tokens_of, with_vectors
 from ghirbal.text import Profile
 from ghirbal.text.morphology.radar import radar_profile
 from ghirbal.text.packed import Packed, as_texts, pack
@@ -109,7 +111,7 @@ class CnnBiLstm(Model):
 
         rows, held = training.split()
         with seeded(self.seed):
-            reader = self._new_reader([prepared[row] for row in rows])
+            reader = self._new_reader([prepared[row] for row in rows], training.sources[rows])
         posts, balanced = reader.windows(prepared, self._searching), training.balanced(rows, self.balance, self.seed)
         lesson = FineTuning(
             cast(Any, reader), posts, training.targets, *balanced, held, self.policy_.harmful, self.batch_size
@@ -121,9 +123,11 @@ class CnnBiLstm(Model):
         self.reader_: Reader = reader
         return HeldOut(held, self._logits(pack([prepared[row] for row in held])))
 
-    def _new_reader(self, texts: list[str]) -> Reader:
+    def _new_reader(self, texts: list[str], sources: Iterable[int]) -> Reader:
         """The commonest words get an embedding. The rare ones teach that of the unknown word."""
-        common = [word for word, count in count_tokens(texts).most_common() if count >= self.min_count]
+        holders = Counter(word for post in by_source(texts, sources) for word in set(tokens_of(" ".join(post))))
+        counts = count_tokens(texts).most_common()
+        common = [word for word, count in counts if count >= self.min_count and holders[word] >= FEWEST_POSTS]
         learned = common[: self.vocabulary_size]
         if not self.vectors:
             return self._reader(learned, len(learned) + FIRST_WORD, (0, self.dim))
