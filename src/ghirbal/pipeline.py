@@ -9,7 +9,7 @@ import numpy as np
 
 from ghirbal.attacks import audit
 from ghirbal.attacks.stealth import explain_examples
-from ghirbal.data import Dataset, Source, check_trainable, label_key, near_repeat_groups, read, sample, split
+from ghirbal.data import Dataset, Source, label_key, near_repeat_groups, read, sample, training_and_test
 from ghirbal.errors import InputError
 from ghirbal.evaluation import check_fairness, check_prevalence, evaluate
 from ghirbal.files import StrPath
@@ -43,8 +43,7 @@ def run(
     """
     check_output(output)
     posts = read(data)
-    check_trainable(posts.labels)
-    training, testing = split(posts, seed=seed) if test is None else (posts, read(test))
+    training, testing = training_and_test(posts, test, seed)
     attacked = _posts_to_attack(testing, limit, seed)
     _check_settings(training, testing, prevalence, model_settings)
 
@@ -66,7 +65,7 @@ def run(
     explain_examples(undefended, before.findings.stopped_by(after.findings))
     explain_examples(hardened, after.findings.shown())
 
-    facts = _facts(name or _file_name(data), posts, training, testing, attacked)
+    facts = _facts(name or _file_name(data), posts, training, testing, attacked, test is not None)
     result = Run(facts, {"model": model, "rounds": rounds, "seed": seed}, before, after)
     # If the job is killed here, no report is better than one about the earlier model.
     remove_report(output)
@@ -83,9 +82,9 @@ def check_output(output: StrPath) -> None:
 
 def _check_settings(training: Dataset, testing: Dataset, prevalence: float | None, settings: dict[str, Any]) -> None:
     """Find now what would otherwise fail after training."""
-    classes = sorted(set(training.labels))
+    classes = sorted(set(map(str, training.labels)))
     known = set(map(label_key, classes))
-    if unknown := sorted(label for label in set(testing.labels) if label_key(label) not in known):
+    if unknown := sorted(str(label) for label in set(testing.labels) if label_key(label) not in known):
         raise InputError(
             f"The test posts have labels that the training posts lack: {', '.join(unknown[:10])}. "
             f"The training labels are: {', '.join(classes)}."
@@ -106,15 +105,16 @@ def _posts_to_attack(testing: Dataset, limit: int, seed: int) -> Dataset:
     return testing.take(sorted(sorted(turns, key=turns.__getitem__)[:limit]))
 
 
-def _facts(name: str | None, posts: Dataset, training: Dataset, testing: Dataset, attacked: Dataset) -> DataFacts:
-    given_apart = training is posts
+def _facts(
+    name: str | None, posts: Dataset, training: Dataset, testing: Dataset, attacked: Dataset, given_apart: bool
+) -> DataFacts:
     return DataFacts(
         name=name,
         rows=len(posts),
         train_rows=len(training),
         test_rows=len(testing),
         attacked_rows=len(attacked),
-        classes=dict(Counter(posts.labels).most_common()),
+        classes=dict(Counter(map(str, posts.labels)).most_common()),
         flaws=posts.flaws,
         test_flaws=testing.flaws if given_apart else None,
         test_repeats_of_training=_repeats(training, testing) if given_apart else 0,

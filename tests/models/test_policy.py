@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
-from ghirbal import InputError
-from ghirbal.models import harmful_classes, match_labels
 from ghirbal.models.calibration import fit_policy
 from ghirbal.models.policy import Policy, softmax
 
@@ -50,41 +48,3 @@ def test_decisions_agree_with_labels():
     rows = np.array([[0.6, 0.4], [0.4, 0.6]])
     assert Policy((1,), review_above=0.9, block_above=0.9).decide(rows).tolist() == ["allow", "review"]
     assert Policy((1,), review_above=0.1, block_above=0.1).decide(rows).tolist() == ["review", "block"]
-
-
-@pytest.mark.parametrize(
-    ("classes", "harmful"),
-    [
-        (["NOT_OFF", "OFF"], (1,)),
-        (["abusive", "hate", "normal"], (0, 1)),
-        (["Non-Offensive", "Offensive"], (1,)),
-        (["NotHateful", "Hateful"], (1,)),
-        (["مسيء", "غير مسيء"], (0,)),
-        (["extremist", "other"], (0,)),
-        (["negative", "positive"], ()),
-        (["off-topic", "office"], ()),
-        ([0, 1], ()),
-    ],
-)
-def test_usual_harmful_names(classes, harmful):
-    assert harmful_classes(classes) == harmful
-
-
-def test_named_harmful_classes():
-    assert harmful_classes(["Bad", "good"], ["bad"]) == (0,)
-    with pytest.raises(InputError, match="Bad, good"):
-        harmful_classes(["Bad", "good"], ["evil"])
-    with pytest.raises(InputError, match="every class"):
-        harmful_classes(["Bad", "good"], ["bad", "good"])
-
-
-def test_labels_match_by_name_index_or_map():
-    classes = ["NEGATIVE", "POSITIVE"]
-    assert match_labels(classes, ["positive", "Negative"]).tolist() == [1, 0]
-    assert match_labels(classes, ["1", "0"]).tolist() == [1, 0]
-    assert match_labels(classes, ["good"], {"good": "positive"}).tolist() == [1]
-    with pytest.raises(InputError, match=r"good.*NEGATIVE, POSITIVE.*--label-map"):
-        match_labels(classes, ["good"])
-    # Ratings from 1 are not positions.
-    with pytest.raises(InputError):
-        match_labels(classes, ["1", "2"])

@@ -25,7 +25,7 @@ from ghirbal.data import Dataset, Source, read
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath, to_json
 from ghirbal.limits import check_post_limit
-from ghirbal.models import Model, Scorer, harmful_classes, load, match_labels
+from ghirbal.models import Model, Scorer, harmful_classes, load, match_data, match_labels
 from ghirbal.models.policy import Scores
 from ghirbal.models.portable import Portable
 from ghirbal.progress import progress
@@ -77,8 +77,8 @@ def audit(
     model, data = load(model), read(data)
     chosen, measuring = with_similarity(chosen, similarity, similarity_floor)
     harm = model.policy_.harmful if harmful is None else harmful_classes(model.classes_, harmful)
-    aim = None if target is None else int(match_labels(model.classes_, [target], label_map)[0])
-    labels = match_labels(model.classes_, data.labels, label_map).tolist()
+    aim = None if target is None else int(match_labels(model.classes_, [target], label_map, model.numbered_)[0])
+    labels = match_data(model, data, label_map).tolist()
     rows = _rows(labels, aim, limit)
     texts, goals = [data.texts[row] for row in rows], goals_by_class(model, harm, aim)
     probabilities = model.predict_proba([*texts, *DISGUISED])

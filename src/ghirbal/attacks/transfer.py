@@ -80,6 +80,9 @@ class Source:
 
     def _places(self, model: Model, label_map: dict[str, str]) -> list[int]:
         try:
-            return [int(at) for at in match_labels(model.classes_, self.audit.settings["classes"], label_map)]
+            return [
+                int(at)
+                for at in match_labels(model.classes_, self.audit.settings["classes"], label_map, model.numbered_)
+            ]
         except InputError as error:
             raise InputError(f"{self.name} cannot be tried on this model. {error}") from error

@@ -22,6 +22,7 @@ def clean_file(
     skip: Sequence[str] = (),
     protect: Sequence[str] = (),
     text: Column | None = None,
+    encoding: str | None = None,
     restored: bool = False,
     as_json: bool = False,
     threads: int | None = None,
@@ -37,7 +38,7 @@ def clean_file(
     )
     compute, suffix = partial(_columns, list(steps.values())), format_suffix(output or "")
     settings = (prepare.name, prepare.version, [step.name for step in prepare.steps], list(skip), list(protect))
-    with open_posts(source, text) as posts:
+    with open_posts(source, text, encoding=encoding) as posts:
         if not restored and (suffix == ".txt" or (posts.is_lines and not suffix and not as_json)):
             return write_texts(posts, output, compute, workers, settings)
         return write_extended(posts, output, list(steps), compute, steps, as_json, workers, settings)

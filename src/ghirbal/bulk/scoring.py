@@ -24,6 +24,7 @@ def predict_file(
     output: StrPath | None = None,
     *,
     text: Column | None = None,
+    encoding: str | None = None,
     restored: bool = False,
     exact: bool = False,
     as_json: bool = False,
@@ -37,7 +38,7 @@ def predict_file(
     workers, model = Workers(threads, ray), load(model, exact)
     # Networks use every core themselves, and an outside model may not bear being called from two threads.
     is_linear = model.kind == "linear"
-    with open_posts(source, text, BATCH_ROWS if is_linear else _SLOW_BATCH_ROWS) as posts:
+    with open_posts(source, text, BATCH_ROWS if is_linear else _SLOW_BATCH_ROWS, encoding) as posts:
         added = [
             "predicted_label" if "label" in map(str.casefold, posts.names) else "label",
             *(f"p_{name}" for name in model.classes_),

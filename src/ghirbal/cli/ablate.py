@@ -28,6 +28,7 @@ def ablate(
     drop: train.Drop = None,
     text: options.TextColumn = None,
     label: options.LabelColumn = None,
+    encoding: options.Encoding = None,
     harmful: options.Harmful = None,
     seed: options.Seed = 0,
     json: options.Json = False,
@@ -40,8 +41,13 @@ def ablate(
     if output:
         check_report_folder(output, "ablation")
     settings = train.model_settings(extra, encoder=encoder, vectors=vectors, harmful=harmful, seed=seed)
-    settings |= {"test": test and read(test, text, label), "only": only or (), "drop": drop or (), "output": output}
-    result = studies.ablate(read(data, text, label), model, **settings)
+    settings |= {
+        "test": test and read(test, text, label, encoding),
+        "only": only or (),
+        "drop": drop or (),
+        "output": output,
+    }
+    result = studies.ablate(read(data, text, label, encoding), model, **settings)
     if output:
         log.info(f"Wrote {report.write_ablation_report(result, output)}")
     if json:

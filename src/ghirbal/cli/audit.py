@@ -76,6 +76,7 @@ def audit(
     attacks: AttackNames = None,
     text: options.TextColumn = None,
     label: options.LabelColumn = None,
+    encoding: options.Encoding = None,
     edits: Edits = None,
     queries: Queries = None,
     guard: Guard = True,
@@ -114,7 +115,9 @@ def audit(
     classifier = ghirbal.load(model, exact)
     result = ghirbal.audit(
         classifier,
-        _own_labels(classifier, data, text, limit) if unlabelled else ghirbal.read(data, text, label),
+        _own_labels(classifier, data, text, encoding, limit)
+        if unlabelled
+        else ghirbal.read(data, text, label, encoding),
         attacks,
         output=output,
         edits=edits,
@@ -155,11 +158,11 @@ def audit(
         raise Exit(1)
 
 
-def _own_labels(model: Model, data: str, text: str | None, limit: int | None) -> Dataset:
+def _own_labels(model: Model, data: str, text: str | None, encoding: str | None, limit: int | None) -> Dataset:
     from ghirbal.attacks.auditing import own_labels
     from ghirbal.data import stream_texts
 
-    posts = (post for batch in stream_texts(data, text) for post in batch if post.strip())
+    posts = (post for batch in stream_texts(data, text, encoding) for post in batch if post.strip())
     return own_labels(model, list(islice(posts, limit)))
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ghirbal.cli.options import Json, TextColumn
+from ghirbal.cli.options import Encoding, Json, TextColumn
 from ghirbal.cli.rows import OutputFile, PostsArgument, Ray, Restored, Threads, report_written
 
 Skip = Annotated[list[str] | None, Option(metavar="STEP", help="A step of the radar profile to leave out. Repeatable.")]
@@ -18,6 +18,7 @@ def clean(
     skip: Skip = None,
     protect: Protect = None,
     text: TextColumn = None,
+    encoding: Encoding = None,
     restored: Restored = False,
     threads: Threads = None,
     ray: Ray = None,
@@ -33,6 +34,7 @@ def clean(
         skip=skip or (),
         protect=protect or (),
         text=text,
+        encoding=encoding,
         restored=restored,
         as_json=as_json,
         threads=threads,

@@ -64,6 +64,7 @@ def compare(
     pairs: Pairs = None,
     text: options.TextColumn = None,
     label: options.LabelColumn = None,
+    encoding: options.Encoding = None,
     harmful: options.Harmful = None,
     label_map: options.LabelMap = None,
     exact: options.Exact = False,
@@ -79,12 +80,12 @@ def compare(
         check_report_folder(output, "comparison")
     settings = train.model_settings(extra, encoder=encoder, vectors=vectors, defended=False if undefended else None)
     settings |= {"harmful": harmful, "label_map": options.pairs("--label-map", label_map), "exact": exact, "seed": seed}
-    settings |= {"must": must, "train": train_on and read(train_on, text, label)}
+    settings |= {"must": must, "train": train_on and read(train_on, text, label, encoding)}
     settings |= train.model_settings(None, profile=profile, balance=balance)
     tuning = {"edits": edits, "queries": queries, "similarity": similarity, "similarity_floor": similarity_floor}
     result = studies.compare(
         models,
-        read(data, text, label),
+        read(data, text, label, encoding),
         attacks=[*([suite] if suite else []), *(attacks or [])],
         attack_options=tuning | train.language_options(masked_model, paraphrases, paraphraser, paraphrase_prompt),
         limit=limit,

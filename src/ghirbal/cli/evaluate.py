@@ -31,6 +31,7 @@ def evaluate(
     output: ReportFolder = None,
     text: options.TextColumn = None,
     label: options.LabelColumn = None,
+    encoding: options.Encoding = None,
     by: By = None,
     prevalence: options.Prevalence = None,
     false_positive_rates: Rates = None,
@@ -48,7 +49,7 @@ def evaluate(
     classifier = load(model, exact)
     result = evaluation.evaluate(
         classifier,
-        read(data, text, label),
+        read(data, text, label, encoding),
         by=by,
         prevalence=prevalence,
         label_map=options.pairs("--label-map", label_map),

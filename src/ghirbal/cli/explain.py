@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from ghirbal.cli.options import Exact, Json, ModelArgument, Seed, TextColumn, print_json, print_table, printable
+from ghirbal.cli.options import (
+    Encoding,
+    Exact,
+    Json,
+    ModelArgument,
+    Seed,
+    TextColumn,
+    print_json,
+    print_table,
+    printable,
+)
 from ghirbal.cli.rows import Restored
 from ghirbal.errors import InputError
 from ghirbal.progress import log
@@ -39,6 +49,7 @@ def explain(
     method: Method = "shap",
     file: File = None,
     text: TextColumn = None,
+    encoding: Encoding = None,
     output: Output = None,
     label: Class = None,
     samples: Samples = None,
@@ -56,7 +67,7 @@ def explain(
     _check(post, file, output, label)
     explainer = Explainer(ghirbal.load(model, exact), method, samples, seed)
     if file is not None:
-        _print_drivers(_explain_file(explainer, file, text, output, top, restored), top, as_json)
+        _print_drivers(_explain_file(explainer, file, text, encoding, output, top, restored), top, as_json)
     elif post is not None:
         found = explainer(post) if label is None else explainer(post).of(label)
         guess = ghirbal.restore([post], explainer.model.profile_)[0] if restored else None
@@ -102,14 +113,20 @@ def _write_page(
 
 
 def _explain_file(
-    explainer: Explainer, file: str, column: str | None, output: Path | None, top: int, restored: bool
+    explainer: Explainer,
+    file: str,
+    column: str | None,
+    encoding: str | None,
+    output: Path | None,
+    top: int,
+    restored: bool,
 ) -> Drivers:
     import ghirbal
     from ghirbal.data import open_posts
     from ghirbal.explainers.survey import Survey
 
     survey = Survey(explainer, top, restored)
-    with open_posts(file, column) as posts:
+    with open_posts(file, column, encoding=encoding) as posts:
         survey.read(posts, None if output is None or _is_page(output) else output)
     if output and _is_page(output):
         texts = [found.text for found in survey.examples]

@@ -13,6 +13,7 @@ def harden(
     output: train.ModelFolder,
     text: options.TextColumn = None,
     label: options.LabelColumn = None,
+    encoding: options.Encoding = None,
     wrap: Annotated[bool, Option("--wrap", help="Put restoration in front of the model, with no retraining.")] = False,
     inject: Annotated[
         list[str] | None, Option(metavar="KIND", help="Only train on random disguises of this kind. Repeatable.")
@@ -42,7 +43,7 @@ def harden(
     with train.checkpoints_beside(output, original) as checkpoints:
         hardened = hardening.harden(
             original,
-            read(data, text, label),
+            read(data, text, label, encoding),
             wrap=wrap,
             inject=inject or (),
             rounds=rounds,

@@ -17,7 +17,11 @@ TextColumn = Annotated[
     str | None, Option("--text", metavar="COLUMN", help="The text column: a name, or a number from 1.")
 ]
 LabelColumn = Annotated[
-    str | None, Option("--label", metavar="COLUMN", help="The label column: a name, or a number from 1.")
+    list[str] | None,
+    Option("--label", metavar="COLUMN", help="The label column: a name, or a number from 1. Repeat it for categories."),
+]
+Encoding = Annotated[
+    str | None, Option("--encoding", metavar="NAME", help="The encoding of the posts' file, such as cp1256 or cp720.")
 ]
 Harmful = Annotated[
     list[str] | None,

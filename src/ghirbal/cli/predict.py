@@ -1,6 +1,6 @@
 """`ghirbal predict`"""
 
-from ghirbal.cli.options import Exact, Json, ModelArgument, TextColumn
+from ghirbal.cli.options import Encoding, Exact, Json, ModelArgument, TextColumn
 from ghirbal.cli.rows import OutputFile, PostsArgument, Ray, Restored, Threads, report_written
 
 
@@ -9,6 +9,7 @@ def predict(
     file: PostsArgument,
     output: OutputFile = None,
     text: TextColumn = None,
+    encoding: Encoding = None,
     restored: Restored = False,
     exact: Exact = False,
     threads: Threads = None,
@@ -19,6 +20,15 @@ def predict(
     from ghirbal.bulk import predict_file
 
     rows = predict_file(
-        model, file, output, text=text, restored=restored, exact=exact, as_json=as_json, threads=threads, ray=ray
+        model,
+        file,
+        output,
+        text=text,
+        encoding=encoding,
+        restored=restored,
+        exact=exact,
+        as_json=as_json,
+        threads=threads,
+        ray=ray,
     )
     report_written(rows, output, as_json)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ghirbal.cli.options import Json, OutputFolder, Seed, TextColumn, print_json, printable
+from ghirbal.cli.options import Encoding, Json, OutputFolder, Seed, TextColumn, print_json, printable
 from ghirbal.cli.train import checkpoints_beside, model_settings
 from ghirbal.errors import InputError
 from ghirbal.registry import import_object
@@ -25,6 +25,7 @@ def pretrain(
     max_tokens: Annotated[int, Option(metavar="N", help="The longest pair. Longer texts are split.")] = 128,
     profile: Annotated[str | None, Option(metavar="NAME", help="How the text is cleaned first.")] = None,
     text: TextColumn = None,
+    encoding: Encoding = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
@@ -36,7 +37,7 @@ def pretrain(
     settings |= model_settings(None, layers=layers, hidden_size=hidden_size, max_tokens=max_tokens)
     settings |= model_settings(None, epochs=epochs, batch_size=batch_size, learning_rate=learning_rate)
     with checkpoints_beside(output, "transformer") as checkpoints:
-        summary = job(corpus, output, text, **checkpoints, **settings)
+        summary = job(corpus, output, text, encoding=encoding, **checkpoints, **settings)
     if as_json:
         print_json({"encoder": str(output), **summary})
         return

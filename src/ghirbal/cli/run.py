@@ -27,6 +27,7 @@ def run(
     test: Test = None,
     text: options.TextColumn = None,
     label: options.LabelColumn = None,
+    encoding: options.Encoding = None,
     harmful: options.Harmful = None,
     prevalence: options.Prevalence = None,
     limit: Limit = None,
@@ -57,8 +58,14 @@ def run(
     settings = train.model_settings(extra, rounds=rounds, corpus=corpus, seed=seed, limit=limit, harmful=harmful)
     settings |= train.model_settings(None, encoder=encoder, vectors=vectors, balance=balance, prevalence=prevalence)
     settings |= train.model_settings(None, false_positive_budget=false_positive_budget, review_budget=review_budget)
-    posts, name = (bundled("sample"), "The sample") if data is None else (read(data, text, label), Path(data).name)
-    settings |= {"model": model, "name": name.strip("-"), "test": None if test is None else read(test, text, label)}
+    posts, name = (
+        (bundled("sample"), "The sample") if data is None else (read(data, text, label, encoding), Path(data).name)
+    )
+    settings |= {
+        "model": model,
+        "name": name.strip("-"),
+        "test": None if test is None else read(test, text, label, encoding),
+    }
     with train.checkpoints_beside(output / "model", model) as checkpoints:
         result = pipeline.run(posts, output, **{**checkpoints, **settings})
     if json:

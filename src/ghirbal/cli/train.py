@@ -9,7 +9,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from ghirbal.cli.options import DataArgument, Harmful, Json, LabelColumn, Seed, TextColumn, pairs, print_json, printable
+from ghirbal.cli.options import (
+    DataArgument,
+    Encoding,
+    Harmful,
+    Json,
+    LabelColumn,
+    Seed,
+    TextColumn,
+    pairs,
+    print_json,
+    printable,
+)
 
 if TYPE_CHECKING:
     from ghirbal.models import Model
@@ -105,6 +116,7 @@ def train(
     model: ModelName = "linear",
     text: TextColumn = None,
     label: LabelColumn = None,
+    encoding: Encoding = None,
     harmful: Harmful = None,
     undefended: Annotated[bool, Option("--undefended", help="Leave out the defence: for baselines.")] = False,
     encoder: Encoder = None,
@@ -136,6 +148,6 @@ def train(
     settings |= model_settings(None, false_positive_budget=false_positive_budget, review_budget=review_budget)
     settings |= model_settings(None, profile=profile, attacks=attacks)
     settings["attack_options"] = language_options(masked_model, paraphrases, paraphraser, paraphrase_prompt)
-    posts = drop_posts(read(data, text, label), drop or ())
+    posts = drop_posts(read(data, text, label, encoding), drop or ())
     with checkpoints_beside(output, model) as checkpoints:
         save_and_describe(hardening.train(posts, model, **checkpoints | settings), output, as_json)

@@ -35,6 +35,7 @@ def tune(
     drop: train.Drop = None,
     text: options.TextColumn = None,
     label: options.LabelColumn = None,
+    encoding: options.Encoding = None,
     harmful: options.Harmful = None,
     ray: Ray = None,
     seed: options.Seed = 0,
@@ -51,7 +52,7 @@ def tune(
     settings |= {"space": space, "trials": trials, "seconds": seconds, "folds": folds, "penalty": penalty}
     settings |= {"sensitivity": sensitivity, "drop": drop or (), "output": output, "ray": ray}
     settings |= train.model_settings(None, defended=False if undefended else None)
-    result = studies.tune(read(data, text, label), model, **settings)
+    result = studies.tune(read(data, text, label, encoding), model, **settings)
     if output:
         log.info(f"Wrote {report.write_tuning_report(result, output)}")
     if json:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, Typer
 
 from ghirbal.cli.evaluate import print_tables
-from ghirbal.cli.options import Json, OutputFolder, Seed, TextColumn, pairs, print_json, print_table
+from ghirbal.cli.options import Encoding, Json, OutputFolder, Seed, TextColumn, pairs, print_json, print_table
 from ghirbal.cli.rows import Ray
 from ghirbal.progress import log
 
@@ -48,6 +48,7 @@ def train(
     keep_duplicates: Annotated[bool, Option("--keep-duplicates", help="Keep posts that came before.")] = False,
     arabic_only: Annotated[bool, Option("--arabic-only", help="Leave out posts mostly in other scripts.")] = False,
     text: TextColumn = None,
+    encoding: Encoding = None,
     threads: Annotated[int | None, _number("With 1, a seed repeats a run exactly.  [default: all cores]")] = None,
     ray: Ray = None,
     seed: Seed = 0,
@@ -57,7 +58,7 @@ def train(
     from ghirbal.text import get_profile
     from ghirbal.vectors import Posts, train_paper_variants, train_vectors
 
-    posts = Posts(corpus, get_profile(profile), text, keep_duplicates, arabic_only)
+    posts = Posts(corpus, get_profile(profile), text, keep_duplicates, arabic_only, encoding)
     sizes = {"dim": dim, "window": window, "min_count": min_count, "epochs": epochs, "negative": negative}
     rest = {"mode": mode, "sample": sample, "learning_rate": learning_rate, "phrases": phrases or None, "seed": seed}
     given = {name: value for name, value in (sizes | rest).items() if value is not None}
@@ -103,6 +104,7 @@ def evaluate(
     output: ReportFolder = None,
     data: Annotated[str | None, Option(metavar="FILE", help="Posts, to see how many of their words are known.")] = None,
     text: TextColumn = None,
+    encoding: Encoding = None,
     words: Annotated[
         list[str] | None, Option("--word", metavar="WORD", help="List its neighbours. Repeatable.")
     ] = None,
@@ -120,7 +122,7 @@ def evaluate(
 
     if output:
         check_report_folder(output)
-    findings = compare_vectors(folders, Questions(words, _groups(groups), similarity, analogies, data, text))
+    findings = compare_vectors(folders, Questions(words, _groups(groups), similarity, analogies, data, text, encoding))
     if output:
         log.info(f"Wrote {report.write_vectors_report(findings, output)}")
     if json:

@@ -6,7 +6,7 @@ from ghirbal.data.labels import label_key
 from ghirbal.data.public import download, public_sets
 from ghirbal.data.reading import Source, bundled, read, sample
 from ghirbal.data.repeats import near_repeat_groups
-from ghirbal.data.splits import check_trainable, fold_numbers, split
+from ghirbal.data.splits import check_trainable, fold_numbers, split, trainable, training_and_test
 from ghirbal.data.streaming import Batch, Posts, open_posts, stream_texts
 from ghirbal.data.writing import write_table
 
@@ -28,6 +28,8 @@ __all__ = [
     "sample",
     "split",
     "stream_texts",
+    "trainable",
+    "training_and_test",
     "write_extended",
     "write_table",
     "write_texts",

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 Row = list[Any]
@@ -37,6 +38,12 @@ def cell_text(cell: Any) -> str:
 
 def is_blank(row: Row) -> bool:
     return not any(cell_text(cell).strip() for cell in row)
+
+
+def by_line(lines: Sequence[int], most: int = 10) -> str:
+    """Where some rows are, for a message."""
+    listed = ", ".join(map(str, lines[:most])) + (f" and {len(lines) - most:,} more" if len(lines) > most else "")
+    return f"line {listed}" if len(lines) == 1 else f"lines {listed}"
 
 
 def shown(cell: str, length: int = 50) -> str:

@@ -6,10 +6,10 @@ from functools import cached_property
 from statistics import fmean
 
 from ghirbal.data.cells import Row, cell_text, is_number, shown
-from ghirbal.data.names import LABEL_WORDS, TEXT_WORDS, Column, find_column, head_word, name_words
+from ghirbal.data.meanings import meaning
+from ghirbal.data.names import LABEL_WORDS, RIVAL_WORDS, TEXT_WORDS, Column, find_column, head_word, name_words
 from ghirbal.errors import InputError
 from ghirbal.limits import MAX_CLASSES
-from ghirbal.progress import log
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,10 @@ class ColumnFinder:
     def __init__(self, source: str, names: list[str], head: Sequence[Row]) -> None:
         self.source, self.names, self.values = source, names, column_values(head, len(names))
 
-    def text(self, asked: Column | None, label: Column | None = None) -> int:
+    def text(self, asked: Column | None, labels: Sequence[Column] = ()) -> int:
         if asked is not None:
             return find_column(self.names, asked)
-        free = self._other_than(None if label is None else find_column(self.names, label))
+        free = self._other_than(*(find_column(self.names, label) for label in labels))
         if len(self.names) == 1 and head_word(self.names[0]) not in LABEL_WORDS:
             return 0
         named = self._named(free, "text", TEXT_WORDS)
@@ -69,7 +69,8 @@ class ColumnFinder:
             return position
         free = self._other_than(text)
         if named := self._named(free, "label", LABEL_WORDS):
-            return named[0] if len(named) == 1 else self._only(named, "label")
+            rivals = [] if self._is_called(named[0], "label") else [at for at in free if self._is_rival(at)]
+            return self._only(sorted({*named, *rivals}), "label")
         filled = [at for at in free if self.values[at].cells and head_word(self.names[at]) != "id"]
         if not filled:
             raise InputError(f"{self.source} has no label column. Add one beside the posts. {self._listing()}")
@@ -77,8 +78,14 @@ class ColumnFinder:
         varied = [position for position in repeating if len(self.values[position].distinct) > 1]
         return self._only(varied or repeating or filled, "label")
 
-    def _other_than(self, taken: int | None) -> list[int]:
-        return [position for position in range(len(self.names)) if position != taken]
+    def _other_than(self, *taken: int) -> list[int]:
+        return [position for position in range(len(self.names)) if position not in taken]
+
+    def _is_rival(self, position: int) -> bool:
+        """Whether a column such as `sentiment` or `offensive` could as well hold the labels as one called `target`."""
+        name, values = self.names[position], self.values[position]
+        is_named = head_word(name) in RIVAL_WORDS or (bool(head_word(name)) and meaning(name) is not None)
+        return is_named and values.categorical and len(values.distinct) > 1
 
     def _is_called(self, position: int, word: str) -> bool:
         return name_words(self.names[position]) == [word]
@@ -102,8 +109,6 @@ class ColumnFinder:
                 f"Cannot tell which column of {self.source} holds the {role}. "
                 f"Give its name or number with --{role} ({role}= in Python). {self._listing()}"
             )
-        if len(self.names) > 2:
-            log.info(f"{self.source}: taking the {role} from column {shown(self.names[candidates[0]])}.")
         return candidates[0]
 
     def _listing(self) -> str:

@@ -34,18 +34,19 @@ def files_in(folder: Path) -> list[Path]:
 class Folder:
     path: Path
     text: Column | None
+    encoding: str | None
     files: list[Path]
     names: list[str]
     text_at: int
     is_lines: bool
 
     @classmethod
-    def survey(cls, path: Path, text: Column | None) -> Folder:
+    def survey(cls, path: Path, text: Column | None, encoding: str | None) -> Folder:
         """Opens every file, so that one that cannot be read stops a job before its work and not after."""
         files, columns, text_name, is_lines = [], dict[str, str](), "", True
         for file in files_in(path):
             try:
-                with _quietly(), open_unlabelled(file, text) as (table, text_at):
+                with _quietly(), open_unlabelled(file, text, encoding) as (table, text_at):
                     text_name = text_name or table.names[text_at]
                     for name in _renamed(table.names, text_at, text_name):
                         columns.setdefault(name.casefold(), name)
@@ -57,11 +58,11 @@ class Folder:
         if not files:
             raise InputError(f"The folder {path} has no file with posts.")
         names = distinct_names([*columns.values(), "file"])
-        return cls(path, text, files, names, names.index(text_name), is_lines)
+        return cls(path, text, encoding, files, names, names.index(text_name), is_lines)
 
     def rows(self) -> Generator[Row]:
         for file in self.files:
-            with open_unlabelled(file, self.text) as (table, text_at):
+            with open_unlabelled(file, self.text, self.encoding) as (table, text_at):
                 own = _renamed(table.names, text_at, self.names[self.text_at])
                 place = {name.casefold(): at for at, name in enumerate(own)}
                 # A column that this file lacks takes the None that is put after its cells.

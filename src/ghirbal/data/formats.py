@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 
+from ghirbal.data.cells import shown
 from ghirbal.data.names import Column
 from ghirbal.data.parquet import open_parquet
 from ghirbal.data.records import is_json_object, json_lines_table, json_table
@@ -15,6 +16,7 @@ from ghirbal.data.table import Table, take_head
 from ghirbal.data.workbooks import workbook_table
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
+from ghirbal.progress import log
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1")
 _JSON_ARRAY_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\[\s*\{\s*"')
@@ -26,10 +28,12 @@ class NoRows(InputError):
 
 
 @contextmanager
-def open_table(source: StrPath, columns: Iterable[Column | None], labelled: bool) -> Iterator[Table]:
+def open_table(
+    source: StrPath, columns: Iterable[Column | None], labelled: bool, encoding: str | None = None
+) -> Iterator[Table]:
     """`columns` are those that the user asked for: their names help to find the header."""
     asked = [column for column in columns if isinstance(column, str) and not column.isdecimal()]
-    with open_file(source) as file:
+    with open_file(source, encoding) as file:
         with file.bytes() as content:
             start = content.read(100)
         if start.startswith(b"PAR1\x15"):
@@ -45,12 +49,14 @@ def open_table(source: StrPath, columns: Iterable[Column | None], labelled: bool
 
 
 @contextmanager
-def open_unlabelled(source: StrPath, text: Column | None) -> Iterator[tuple[Table, int]]:
+def open_unlabelled(source: StrPath, text: Column | None, encoding: str | None = None) -> Iterator[tuple[Table, int]]:
     """A table that needs no label column, and the position of its text column."""
-    with open_table(source, [text], labelled=False) as table:
+    with open_table(source, [text], labelled=False, encoding=encoding) as table:
         if not table.head and not (table.has_header and table.names):
             raise NoRows(f"{table.source} is empty: it has no rows of posts.")
         text_at = table.finder().text(text)
+        if len(table.names) > 1:
+            log.info(f"{table.source}: taking the text from column {shown(table.names[text_at])}.")
         names = ["text" if at == text_at and not table.has_header else name for at, name in enumerate(table.names)]
         yield replace(table, names=names), text_at
 

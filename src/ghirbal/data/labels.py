@@ -5,20 +5,22 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+from ghirbal.data.names import fold_arabic
+
 _INVISIBLE = re.compile("[\0\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 
-# What pandas and Excel write for a missing value. "None" and "NA" can be real classes.
-_MISSING = ("nan", "#n/a")
+# What pandas, R, databases and Excel write for a missing value. "None" is a usual name of the harmless class.
+_MISSING = frozenset({"nan", "na", "n/a", "#n/a", "<na>", "null", "\\n", "?"})
 
 
 def _tidy(label: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", label)).split())
 
 
-def label_key(label: str) -> str:
-    """What is left of a label without its case and spacing. Labels with one key are one class."""
-    key = unicodedata.normalize("NFKC", _tidy(label)).casefold()
-    return "" if key in _MISSING else re.sub(r"(?<=\d)\.0+$|(?<=\w)\.$", "", key)
+def label_key(label: object) -> str:
+    """What is left of a label without its case, spacing and Arabic spelling. Labels with one key are one class."""
+    key = unicodedata.normalize("NFKC", _tidy(str(label))).casefold()
+    return "" if key in _MISSING else re.sub(r"(?<=\d)\.0+$|(?<=\w)\.$", "", fold_arabic(key))
 
 
 def usual_spellings(labels: Iterable[str]) -> dict[str, str]:

@@ -9,13 +9,19 @@ from ghirbal.errors import InputError
 
 Column = str | int
 
-_ALEFS_AND_ENDINGS = str.maketrans("أإآةى", "اااهي", "ـًٌٍَُِّْ")
+_ALEFS_AND_ENDINGS = str.maketrans("أإآةىیک", "اااهييك", "ـًٌٍَُِّْ")
+_HAMZA_ON_YEH = re.compile("ي?ئء?|يء")
+
+
+def fold_arabic(name: str) -> str:
+    """One spelling for the usual variants of a word, such as مسيء, مسئ and مسيئ."""
+    return _HAMZA_ON_YEH.sub("ء", name.translate(_ALEFS_AND_ENDINGS))
 
 
 def name_words(name: str) -> list[str]:
     """A name's words, without case, spelling variants or the Arabic article."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name[:200]))
-    return [word.removeprefix("ال") for word in re.findall(r"[^\W_]+", spaced.casefold().translate(_ALEFS_AND_ENDINGS))]
+    return [word.removeprefix("ال") for word in re.findall(r"[^\W_]+", fold_arabic(spaced.casefold()))]
 
 
 TEXT_WORDS = frozenset(
@@ -27,7 +33,10 @@ TEXT_WORDS = frozenset(
 )
 LABEL_WORDS = frozenset(name_words("label labels class classification target تصنيف صنف فئة وسم تسمية"))
 
-# These mark a row as a header, but do not say which of several columns holds the labels.
+OPINION_WORDS = frozenset(name_words("sentiment polarity rating emotion positive negative sarcasm مشاعر تقييم"))
+# These may hold the labels, but do not settle it.
+RIVAL_WORDS = OPINION_WORDS | frozenset(name_words("category stance annotation verdict"))
+# These only mark a row as a header.
 _OTHER_WORDS = frozenset(
     name_words("id category sentiment polarity dialect rating topic رقم معرف لهجة مشاعر تقييم نوع")
 )

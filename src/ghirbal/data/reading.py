@@ -1,16 +1,21 @@
 """Reading labelled posts, from a file or from Python objects."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ghirbal.data import limits
-from ghirbal.data.cells import cell_text
+from ghirbal.data.categories import Marks, marks_in_columns, marks_in_one_column
+from ghirbal.data.cells import cell_text, shown
 from ghirbal.data.dataset import Dataset, Flaws
 from ghirbal.data.formats import open_table
 from ghirbal.data.labels import usual_spellings
-from ghirbal.data.names import Column
+from ghirbal.data.names import Column, distinct_names
 from ghirbal.data.public import located
 from ghirbal.data.records import python_table
 from ghirbal.data.streaming import batched
@@ -22,18 +27,29 @@ from ghirbal.progress import log
 Source = Dataset | StrPath | Mapping[str, Any] | Iterable[Any]
 
 
-def read(source: Source, text: Column | None = None, label: Column | None = None) -> Dataset:
-    """Labelled posts from a path, a public set's name, "-", a DataFrame, a dict of columns, or a list of rows.
+def read(
+    source: Source,
+    text: Column | None = None,
+    label: Column | Sequence[Column] | None = None,
+    encoding: str | None = None,
+) -> Dataset:
+    """Labelled posts from a file or from Python objects.
 
-    `text` and `label` give a column by its name or by its number from 1, and are found if left out.
+    Args:
+        source: A path, a public set's name, "-" for standard input, a DataFrame, a dict of columns, or a list of rows.
+        text: The column of posts, by its name or by its number from 1. It is found if left out.
+        label: The column of labels, likewise, or a list with one column for each category.
+        encoding: The encoding of a text file, such as "cp1256". It is found if left out.
     """
     if isinstance(source, Dataset):
         return source
+    labels = [label] if isinstance(label, str | int) else list(label or ())
     if not isinstance(source, str | os.PathLike):
-        return _load(python_table(source), text, label)
-    source, text, label = located(source, text, label)
-    with open_table(source, (text, label), labelled=True) as table:
-        return _load(table, text, label)
+        return _load(python_table(source), text, labels, keep_types=True)
+    source, text, usual = located(source, text)
+    labels = labels or ([] if usual is None else [usual])
+    with open_table(source, (text, *labels), labelled=True, encoding=encoding) as table:
+        return _load(table, text, labels, keep_types=False)
 
 
 def bundled(name: str) -> Dataset:
@@ -46,37 +62,68 @@ def sample() -> Dataset:
     return bundled("sample")
 
 
-def _load(table: Table, text: Column | None, label: Column | None) -> Dataset:
+def _load(table: Table, text: Column | None, asked: Sequence[Column], keep_types: bool) -> Dataset:
     if not table.head:
         raise InputError(f"{table.source} is empty: it has no rows of posts.")
     finder = table.finder()
-    text_at = finder.text(text, label)
-    text_name, label_name = table.names[text_at], table.names[finder.label(label, text_at)]
-    columns = _columns(table, text_at)
-    texts, written = columns.pop(text_name), columns.pop(label_name)
-    spellings = usual_spellings(written)
+    text_at = finder.text(text, asked)
+    labels_at = list(dict.fromkeys(finder.label(label, text_at) for label in asked)) or [finder.label(None, text_at)]
+    text_name, label_names = table.names[text_at], [table.names[at] for at in labels_at]
+    log.info(
+        f"{table.source}: taking the text from column {shown(text_name)}, "
+        f"and the labels from {', '.join(map(shown, label_names))}."
+    )
+    columns, numbers = _columns(table, text_at, labels_at[0] if keep_types else None)
+    texts = columns.pop(text_name)
+    lines = range(1, len(texts) + 1)
     # Files that were joined end to end repeat their header.
-    labels = [
-        "" if pair == (text_name, label_name) else spellings[pair[1]] for pair in zip(texts, written, strict=True)
-    ]
+    written = {
+        name: ["" if pair == (text_name, name) else pair[1] for pair in zip(texts, columns[name], strict=True)]
+        for name in label_names
+    }
+    label_name, labels = next(iter(written.items()))
+    if len(written) > 1:
+        marks: Marks | None = marks_in_columns(written, lines, table.has_header)
+    else:
+        marks = marks_in_one_column(label_name, labels, lines)
+    if marks:
+        log.info(f"{table.source}: the categories are {', '.join(map(shown, marks.categories)) or 'none'}.")
+        label_name, labels = distinct_names([*table.names, "label"])[-1], marks.labels
+    else:
+        del columns[label_name]
+        labels = list(map(usual_spellings(labels).__getitem__, labels))
     whole, flaws = _whole_rows(texts, labels)
     if not whole:
         raise InputError(f"{table.source} has no row with both a text and a label ({'; '.join(flaws.notes())}).")
     if notes := flaws.notes():
         log.warning(f"{table.source}: {'; '.join(notes)}.")
-    data = Dataset(texts, labels, columns, flaws, tuple(table.names), text_name, label_name)
+    typed = list(map(numbers.get, labels)) if set(labels) <= {"", *numbers} else labels
+    data = Dataset(texts, [*typed], columns, flaws, tuple(table.names), text_name, label_name, lines=lines)
+    data = replace(data, categories=marks.categories, harm=marks.harm) if marks else data
     return data if len(whole) == len(data) else data.take(whole)
 
 
-def _columns(table: Table, text_at: int) -> dict[str, list[str]]:
+def _columns(table: Table, text_at: int, typed_at: int | None) -> tuple[dict[str, list[str]], dict[str, int]]:
+    """Every column as text, and the whole numbers and truth values that the cells of one column stood for."""
     columns: list[list[str]] = [[] for _ in table.names]
+    numbers: dict[str, int] = {}
     characters = 0
     for batch in batched(table.rows(), text_at):
-        for column, cells in zip(columns, zip(*batch.rows, strict=True), strict=True):
+        for at, (column, cells) in enumerate(zip(columns, zip(*batch.rows, strict=True), strict=True)):
             column.extend(texts := list(map(cell_text, cells)))
             characters += sum(map(len, texts)) + len(texts)
+            if at == typed_at:
+                numbers |= _whole_numbers(dict(zip(texts, cells, strict=True)))
         limits.check_loaded(table.source, len(columns[0]), characters)
-    return dict(zip(table.names, columns, strict=True))
+    return dict(zip(table.names, columns, strict=True)), numbers
+
+
+def _whole_numbers(cells: Mapping[str, Any]) -> dict[str, int]:
+    return {
+        text: bool(cell) if isinstance(cell, bool | np.bool_) else int(cells[text])
+        for text, cell in cells.items()
+        if isinstance(cell, Real | np.bool_) and float(cell).is_integer()
+    }
 
 
 def _whole_rows(texts: list[str], labels: list[str]) -> tuple[list[int], Flaws]:

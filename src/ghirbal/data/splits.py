@@ -7,17 +7,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ghirbal.data.cells import shown
+from ghirbal.data.cells import by_line, shown
 from ghirbal.data.dataset import Dataset
+from ghirbal.data.labels import label_key
 from ghirbal.data.reading import Source, read
 from ghirbal.data.repeats import near_repeat_groups
 from ghirbal.errors import InputError
 from ghirbal.limits import MAX_CLASSES
+from ghirbal.progress import log
 
 Labels = Sequence[Any] | NDArray[Any]
 
 MIN_ROWS = 8
 MIN_ROWS_PER_CLASS = 3
+# With more rows than this in rare classes, the labels are more likely the wrong column.
+_MOST_SET_ASIDE = 0.2
 
 
 def split(data: Source, test_share: float = 0.2, seed: int = 0) -> tuple[Dataset, Dataset]:
@@ -56,6 +60,36 @@ def _deal(labels: Labels, groups: ArrayLike, shares: list[float], seed: int) -> 
             held[label][part] += count
             totals[part] += count
     return part_of_group[group_of_row]
+
+
+def trainable(data: Source) -> Dataset:
+    """The posts that a classifier can learn from. Those of a class with too few are set aside, and reported."""
+    data = read(data)
+    counts = Counter(data.labels)
+    rare = {label for label, count in counts.items() if count < MIN_ROWS_PER_CLASS}
+    if len(counts) - len(rare) > 1 and sum(map(counts.__getitem__, rare)) <= _MOST_SET_ASIDE * len(data):
+        data = _without(data, rare)
+    check_trainable(data.labels)
+    return data
+
+
+def training_and_test(data: Source, test: Source | None, seed: int) -> tuple[Dataset, Dataset]:
+    """`trainable` posts, and the test posts of their classes: those given, or else a part of the data."""
+    data = read(data)
+    usable = trainable(data)
+    training, testing = split(usable, seed=seed) if test is None else (usable, read(test))
+    training = trainable(training)
+    lost = set(map(label_key, data.labels)) - set(map(label_key, training.labels))
+    return training, _without(testing, {label for label in set(testing.labels) if label_key(label) in lost})
+
+
+def _without(data: Dataset, rare: set[Any]) -> Dataset:
+    if not rare:
+        return data
+    lines = [data.line(row) for row, label in enumerate(data.labels) if label in rare]
+    names = ", ".join(sorted(shown(str(label)) for label in rare)[:10])
+    log.warning(f"Rows set aside, since their class has too few posts to learn from ({names}): {by_line(lines)}.")
+    return data.take(row for row, label in enumerate(data.labels) if label not in rare)
 
 
 def check_trainable(labels: Labels) -> None:

@@ -37,24 +37,26 @@ class Posts:
 
 
 @contextmanager
-def open_posts(source: StrPath, text: Column | None = None, batch_rows: int = BATCH_ROWS) -> Iterator[Posts]:
+def open_posts(
+    source: StrPath, text: Column | None = None, batch_rows: int = BATCH_ROWS, encoding: str | None = None
+) -> Iterator[Posts]:
     """Open a file, a folder of files, a public data set, or "-" for standard input. It needs no label column."""
     source, text, _ = located(source, text)
     if source not in ("-", "") and Path(source).is_dir():
-        folder = Folder.survey(Path(source), text)
+        folder = Folder.survey(Path(source), text, encoding)
         with closing(folder.rows()) as rows:
             batches = batched(rows, folder.text_at, batch_rows)
             yield Posts(source, folder.names, folder.names[folder.text_at], folder.is_lines, batches)
         return
-    with open_unlabelled(source, text) as (table, text_at):
+    with open_unlabelled(source, text, encoding) as (table, text_at):
         yield Posts(
             source, table.names, table.names[text_at], table.is_lines, batched(table.rows(), text_at, batch_rows)
         )
 
 
-def stream_texts(source: StrPath, text: Column | None = None) -> Iterator[list[str]]:
+def stream_texts(source: StrPath, text: Column | None = None, encoding: str | None = None) -> Iterator[list[str]]:
     """A corpus in batches: the lines of a plain file, or a table's text column."""
-    with open_posts(source, text) as posts:
+    with open_posts(source, text, encoding=encoding) as posts:
         for batch in posts.batches:
             yield batch.texts
 

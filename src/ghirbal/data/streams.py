@@ -35,6 +35,7 @@ class File:
 
     path: Path
     name: str
+    encoding: str | None = None
 
     @property
     def suffix(self) -> str:
@@ -52,7 +53,7 @@ class File:
     @contextmanager
     def lines(self, rows_are_lines: bool = True) -> Iterator[io.TextIOWrapper]:
         """The text, with line ends as they were written."""
-        encoding = self._encoding()
+        encoding = self.encoding or self._encoding()
         with self.bytes(rows_are_lines) as content:
             try:
                 yield io.TextIOWrapper(content, encoding, newline="")
@@ -130,7 +131,7 @@ class _Limited(io.RawIOBase):
 
 
 @contextmanager
-def open_file(source: StrPath) -> Iterator[File]:
+def open_file(source: StrPath, encoding: str | None = None) -> Iterator[File]:
     """Standard input and pipes are copied to a temporary file, since a format is told by reading ahead."""
     path, is_stdin = Path(source), source == "-"
     name = "standard input" if is_stdin else str(source)
@@ -143,4 +144,4 @@ def open_file(source: StrPath) -> Iterator[File]:
             path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "input")
             with path.open("wb") as copy:
                 shutil.copyfileobj(stream, copy)
-        yield File(path, name)
+        yield File(path, name, encoding)

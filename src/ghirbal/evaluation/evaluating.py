@@ -14,7 +14,7 @@ from ghirbal.evaluation.curves import Curve, trace_curve
 from ghirbal.evaluation.detection import Detection, check_prevalence, detect
 from ghirbal.evaluation.metrics import PER_CLASS, confusion_matrix, interval_of, measure, value_of
 from ghirbal.evaluation.rates import Interval
-from ghirbal.models import Model, harmful_classes, load, match_labels
+from ghirbal.models import Model, harmful_classes, load, match_data
 from ghirbal.models.policy import Policy, Scores, Targets
 from ghirbal.progress import track
 from ghirbal.text.packed import chunks
@@ -96,7 +96,7 @@ def evaluate(
     if harmful is not None:
         policy = replace(policy, harmful=harmful_classes(model.classes_, harmful))
     check_prevalence(prevalence, policy.harmful)
-    targets, groups = match_labels(model.classes_, data.labels, label_map), {} if by is None else _group(data, by)
+    targets, groups = match_data(model, data, label_map), {} if by is None else _group(data, by)
     probabilities = np.concatenate([model.predict_proba(chunk) for chunk in track(chunks(data.texts), "Scoring")])
     scored = _Scored(model, policy, data.texts, targets, probabilities, prevalence, false_positive_rates, seed)
     return replace(

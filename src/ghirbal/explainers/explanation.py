@@ -87,6 +87,6 @@ class Explanation:
 
 def class_position(classes: list[Any], label: Any) -> int:
     try:
-        return int(match_labels(classes, [label])[0])
+        return int(match_labels(classes, [label], numbered=True)[0])
     except InputError:
         raise InputError(f"The model has no class {label!r}. It has: {', '.join(map(str, classes))}.") from None

@@ -10,14 +10,14 @@ import numpy as np
 
 from ghirbal.attacks import Attack
 from ghirbal.attacks.catalog import Attacks
-from ghirbal.data import Source, check_trainable, read, stream_texts
+from ghirbal.data import Source, check_trainable, read, stream_texts, trainable
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 from ghirbal.hardening.adversarial import adversarial_round, training_attacks, with_disguises
 from ghirbal.hardening.groups import with_group_examples
 from ghirbal.hardening.leaks import with_leaks
 from ghirbal.hardening.leaning import leaning_profile
-from ghirbal.models import Model, create, harmful_classes, load, match_labels
+from ghirbal.models import Model, create, harmful_classes, load, match_data
 from ghirbal.models.training import Training
 from ghirbal.progress import track
 from ghirbal.text import get_profile
@@ -42,7 +42,7 @@ def train(
     """
     if attacks and not defended:
         raise InputError("--attack names attacks to train against, and --undefended trains against none. Choose one.")
-    posts, trained = read(data), create(model, defended=defended, **settings)
+    posts, trained = trainable(data), create(model, defended=defended, **settings)
     chosen = training_attacks(attacks, trained.attack_budget.queries, attack_options)
     start, training = time.perf_counter(), trained.start(posts.texts, posts.labels, _corpus_texts(corpus))
     return _timed(_defend(trained, training, rounds, chosen) if defended else trained.learn(training), start)
@@ -73,7 +73,7 @@ def harden(
     if wrap and inject:
         raise InputError("--wrap leaves the weights alone and --inject trains them. Choose one.")
     original, posts, start = load(model), read(data), time.perf_counter()
-    targets = match_labels(original.classes_, posts.labels, label_map)
+    targets = match_data(original, posts, label_map)
     check_trainable([str(original.classes_[target]) for target in targets])
     hardened = copy.copy(original) if wrap else original.trainable_copy()
     if harmful is not None:

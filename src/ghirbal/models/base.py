@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ghirbal import __version__
-from ghirbal.data import check_trainable
+from ghirbal.data import check_trainable, label_key
 from ghirbal.errors import InputError
 from ghirbal.files import FolderFormat, StrPath
 from ghirbal.models.labels import harmful_classes
@@ -46,6 +46,9 @@ class Model(ABC):
     default_rounds: ClassVar[int] = 1
     attack_budget: ClassVar[AttackBudget] = AttackBudget(posts=200, queries=50)
     needs_calibration: ClassVar[bool] = True
+
+    # Whether the model's maker gave each class its number. Ghirbal's own classes are merely sorted.
+    numbered_ = False
 
     defended: bool = True
     profile: str | None = None
@@ -95,6 +98,7 @@ class Model(ABC):
         check_trainable([str(label) for label in labels])
         self.classes_, targets = np.unique(labels, return_inverse=True)
         self.policy_, self.scripts_ = Policy(harmful_classes(self.classes_, self.harmful)), None
+        self.numbered_ = False
         return self.resume(texts, targets, corpus)
 
     def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> Training:
@@ -148,7 +152,8 @@ class Model(ABC):
 
     def score(self, texts: Iterable[str], labels: Iterable[Any]) -> float:
         """Accuracy."""
-        return float(np.mean(self.predict(texts) == np.asarray(list(labels))))
+        pairs = zip(self.predict(texts).tolist(), labels, strict=True)
+        return float(np.mean([ours == theirs or label_key(ours) == label_key(theirs) for ours, theirs in pairs]))
 
     def exact(self) -> Model:
         """This model without approximations such as int8; most have none."""
@@ -168,6 +173,7 @@ class Model(ABC):
         with MODEL_FOLDER.writing(folder, details) as draft:
             details |= {"classes": self.classes_, "policy": asdict(self.policy_)}
             details["training_seconds"] = getattr(self, "training_seconds_", None)
+            details["numbered"] = self.numbered_
             details["scripts"] = getattr(self, "scripts_", None)
             details |= {"profile": self.profile_.save(draft), "state": self._save(draft)}
 
@@ -181,7 +187,7 @@ class Model(ABC):
         model.policy_ = Policy(**policy)
         model.profile_ = Profile.load(folder, manifest["profile"])
         model.training_seconds_ = manifest.get("training_seconds")
-        model.scripts_ = manifest.get("scripts")
+        model.scripts_, model.numbered_ = manifest.get("scripts"), manifest.get("numbered", False)
         model._load(folder, manifest["state"])
         return model
 

@@ -1,63 +1,124 @@
 """Matching a file's labels to a model's classes, and recognising the harmful ones."""
 
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any, Protocol
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
-from ghirbal.data import label_key
+from ghirbal.data import Dataset, label_key
+from ghirbal.data.cells import shown
+from ghirbal.data.meanings import HARMFUL, HARMLESS, flag, meaning, meanings
+from ghirbal.data.names import OPINION_WORDS, name_words
 from ghirbal.errors import InputError
-from ghirbal.text import normalize
+from ghirbal.progress import log
 
-_HARMFUL_WORD = regex.compile(
-    r"off|hs|offens\w*|abus\w*|hate\w*|extremis\w*|radical\w*|terror\w*|isis|toxic\w*|insult\w*|(cyber)?bull(y|ying)"
-    r"|harass\w*|racis\w*|sexis\w*|misogyn\w*|obscen\w*|vulgar\w*|profan\w*|violen\w*|threat\w*|harmful|unsafe|spam"
-    r"|(ال)?(مسيء|مسي|مسييه|اساءه|كراهيه|متطرف|تطرف|ارهاب|ارهابي|تنمر|عنصري|عنصريه|بذيء|شتيمه|اهانه|مهين|هجومي|ضار)"
-)
-_NEGATIONS = frozenset({"not", "non", "no", "anti", "counter", "free", "غير", "ليس", "لا", "بدون", "خالي", "ضد"})
+_LISTED = 20
 
 
-def _key(label: object) -> str:
-    return label_key(str(label))
+class HasClasses(Protocol):
+    @property
+    def classes_(self) -> NDArray[Any]: ...
 
-
-def _sounds_harmful(name: str) -> bool:
-    words = regex.findall(r"\p{Lu}?\p{Ll}+|\p{Lu}+|\p{Lo}+", normalize(name))
-    words = [word.lower() for word in words]
-    off_topic = "topic" in words
-    return not off_topic and _NEGATIONS.isdisjoint(words) and any(map(_HARMFUL_WORD.fullmatch, words))
+    @property
+    def numbered_(self) -> bool:
+        """Whether the model's maker gave each class its number, as Hugging Face's `id2label` does."""
 
 
 def harmful_classes(classes: Iterable[object], named: Sequence[str] | None = None) -> tuple[int, ...]:
-    """The positions of the named classes or, if none are named, of those with a usual harmful name."""
-    names = [str(name) for name in classes]
+    """The positions of the named classes. With none named, one harmful name makes all but the harmless ones harmful."""
+    names = tuple(map(str, classes))
     if named is None:
-        found = tuple(position for position, name in enumerate(names) if _sounds_harmful(name))
-        return found if len(found) < len(names) else ()
-    positions = {_key(name): position for position, name in enumerate(names)}
-    wanted = [named] if isinstance(named, str) else named
-    if unknown := [name for name in wanted if _key(name) not in positions]:
+        return _harmful_by_name(names)
+    keys, wanted = list(map(label_key, names)), [named] if isinstance(named, str) else named
+    if unknown := [name for name in wanted if label_key(name) not in keys]:
         raise InputError(f"--harmful names {unknown[0]!r}, but the classes are: {', '.join(names)}.")
-    found = tuple(sorted({positions[_key(name)] for name in wanted}))
+    found = tuple(position for position, key in enumerate(keys) if key in map(label_key, wanted))
     if len(found) == len(names):
         raise InputError("--harmful names every class. At least one must be harmless.")
     return found
 
 
-def match_labels(
-    classes: Iterable[object], labels: Sequence[object], label_map: Mapping[str, str] | None = None
-) -> NDArray[np.int64]:
-    """Each label's position among the classes: by name ignoring case or, for classes with no digit names, by index."""
-    names = [str(name) for name in classes]
-    positions = {_key(name): position for position, name in enumerate(names)}
-    renamed = {_key(label): _key(name) for label, name in (label_map or {}).items()}
-    keys = {label: renamed.get(_key(label), _key(label)) for label in set(labels)}
-    if not any(name.isdigit() for name in names):
-        positions |= {str(position): position for position in range(len(names))}
-    if unknown := sorted(str(label) for label, key in keys.items() if key not in positions):
-        raise InputError(
-            f"The data's labels ({', '.join(sorted(map(str, keys))[:20])}) do not match the model's classes "
-            f"({', '.join(names)}). Map each one, for example: --label-map '{unknown[0]}={names[0]}'"
+@cache  # A job asks for each model that it trains, and should warn once.
+def _harmful_by_name(names: tuple[str, ...]) -> tuple[int, ...]:
+    found = meanings(names)
+    if not any(found):
+        return ()
+    advice = "Name the harmful classes with --harmful."
+    if False not in found:
+        log.warning(
+            f"None of the classes {_listed(names)} is known to be harmless, so there are no decisions. {advice}"
         )
-    return np.array([positions[keys[label]] for label in labels], np.int64)
+        return ()
+    if unknown := [name for name, harmful in zip(names, found, strict=True) if harmful is None]:
+        log.warning(f"Not known to be harmless, and so taken as harmful: {_listed(unknown)}. {advice}")
+    return tuple(position for position, harmful in enumerate(found) if harmful is not False)
+
+
+def match_data(model: HasClasses, data: Dataset, label_map: Mapping[str, str] | None = None) -> NDArray[np.int64]:
+    """The position of each post's label among the model's classes."""
+    return match_labels(model.classes_, data.labels, label_map, model.numbered_, data.label_name)
+
+
+def match_labels(
+    classes: Iterable[object],
+    labels: Sequence[object],
+    label_map: Mapping[str, str] | None = None,
+    numbered: bool = False,
+    column: str = "",
+) -> NDArray[np.int64]:
+    """Each label's position among the classes, by `label_map` and by name.
+
+    The classes `harmful` and `harmless` also take labels by their meaning, which for 1 and 0 depends on the name of
+    their `column`. Classes that the model itself `numbered` also take those numbers. Either match is logged.
+    """
+    names, distinct = list(map(str, classes)), sorted(set(labels), key=str)
+    renamed = {label_key(label): str(name) for label, name in (label_map or {}).items()}
+    # A saved model may have two classes with one key, so the very name comes first.
+    by_name = {label_key(name): name for name in names} | {name: name for name in names}
+    by_number = {str(at): name for at, name in enumerate(names) if numbered and not any(map(str.isdigit, names))}
+    by_meaning = _by_meaning(by_name, distinct, column)
+    matched, guessed = {}, []
+    for label in distinct:
+        key = label_key(written := renamed.get(label_key(label), str(label)))
+        if (name := by_name.get(written, by_name.get(key))) is None:
+            name = by_meaning.get(key, by_number.get(key))
+            guessed.append(f"{shown(str(label))} is {shown(str(name))}")
+        if name is not None:
+            matched[label] = names.index(name)
+    if unknown := [label for label in distinct if label not in matched]:
+        raise InputError(
+            f"The data's labels ({', '.join(map(str, distinct[:_LISTED]))}) do not match the model's classes "
+            f"({', '.join(names)}). Say which class each one is: {_hint(names, distinct, unknown)}"
+        )
+    if guessed:
+        log.info(f"Matching labels to the model's classes: {', '.join(guessed[:_LISTED])}. --label-map changes this.")
+    return np.array([matched[label] for label in labels], np.int64)
+
+
+def _by_meaning(by_name: Mapping[str, str], labels: list[object], column: str) -> dict[str, str]:
+    if {label_key(name) for name in by_name.values()} != {HARMFUL, HARMLESS}:
+        return {}
+    found = meanings(labels)
+    if None not in (flags := list(map(flag, labels))):
+        is_opinion, true_is_harmful = not OPINION_WORDS.isdisjoint(name_words(column)), meaning(column) is not False
+        found = [None if is_opinion else value == true_is_harmful for value in flags]
+    known = ((label, harmful) for label, harmful in zip(labels, found, strict=True) if harmful is not None)
+    return {label_key(label): by_name[HARMFUL if harmful else HARMLESS] for label, harmful in known}
+
+
+def _hint(names: list[str], labels: list[object], unknown: list[object]) -> str:
+    """A class is suggested only where it alone has the label's meaning."""
+    of_class, of_label = meanings(names), dict(zip(labels, meanings(labels), strict=True))
+    options = []
+    for label in unknown[:_LISTED]:
+        is_clear = flag(label) is None and of_label[label] is not None and of_class.count(of_label[label]) == 1
+        name = names[of_class.index(of_label[label])] if is_clear else "CLASS"
+        options.append(f"--label-map {shlex.quote(f'{label}={name}')}")
+    return " ".join(options)
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(map(shown, names[:_LISTED]))

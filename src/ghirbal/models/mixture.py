@@ -143,7 +143,7 @@ class Mixture(Model):
             return np.arange(len(ours))
         if len(theirs) != len(ours):
             raise InputError(f"A member's classes are {', '.join(theirs)}, but the data's are {', '.join(ours)}.")
-        return match_labels(theirs, ours)
+        return match_labels(theirs, ours, numbered=member.numbered_)
 
     def _learn(self, training: Training, prepared: list[str]) -> HeldOut:
         # Last first: an encoder that cannot be had should fail before the other members have taken their time.

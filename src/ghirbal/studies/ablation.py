@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ghirbal.data import Source, read, split
+from ghirbal.data import Source, training_and_test
 from ghirbal.data.filters import drop_posts
 from ghirbal.errors import InputError
 from ghirbal.evaluation.metrics import confusion_matrix, interval_of, measure
@@ -68,7 +68,7 @@ def ablate(
     variants = dict(_variants(model, settings | {"defended": False, "seed": seed}))
     names = dict.fromkeys([FULL, *(only or variants)])
     wanted = {name: choose("variant", name, variants) for name in names}
-    train, held = split(data, seed=seed) if test is None else (read(data), read(test))
+    train, held = training_and_test(data, test, seed)
     bench = Bench(drop_posts(train, drop), held, Store(output))
     targets, chosen = bench.targets, dict[str, Targets]()
     for name, recipe in wanted.items():

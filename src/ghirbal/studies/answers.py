@@ -97,7 +97,7 @@ def _demand(model: Model, label: str, label_map: Mapping[str, str] | None) -> st
     if word and model.policy_.harmful:
         return word
     try:
-        position = int(match_labels(model.classes_, [label], label_map)[0])
+        position = int(match_labels(model.classes_, [label], label_map, model.numbered_)[0])
     except InputError as error:
         classes = ", ".join(map(str, model.classes_))
         advice = "Name the harmful classes with --harmful" if word else f"Write catch, allow or a class ({classes})"

@@ -13,12 +13,12 @@ import numpy as np
 
 from ghirbal.attacks import Audit
 from ghirbal.attacks.catalog import Attacks
-from ghirbal.data import Dataset, Source, read
+from ghirbal.data import Dataset, Source, read, trainable
 from ghirbal.errors import InputError
 from ghirbal.evaluation import Evaluation, evaluate
 from ghirbal.files import StrPath
 from ghirbal.limits import check_post_limit
-from ghirbal.models import Model, harmful_classes, load, match_labels
+from ghirbal.models import Model, harmful_classes, load, match_data
 from ghirbal.models.policy import Scores
 from ghirbal.progress import log
 from ghirbal.studies.answers import Answer, Breach, Changes, breaches, changes_between
@@ -109,7 +109,7 @@ def compare(
     if harden and train is None:
         raise InputError("Hardening needs the training posts. Add --train FILE.")
     failures, folder = Failures(tolerated=bool(attacks)), Path(output) if output and attacks else None
-    workshop = Workshop(None if train is None else read(train), folder)
+    workshop = Workshop(None if train is None else trainable(train), folder)
     makers = workshop.makers(sources, settings | {"harmful": harmful, "seed": seed}, set(settings), failures)
     with TemporaryDirectory(prefix="ghirbal-") as scratch:
         attacked = posts.take(range(min(len(posts), limit or len(posts))))
@@ -215,7 +215,7 @@ def _measure(
     name: str, model: Model, posts: Dataset, label_map: Mapping[str, str] | None, seed: int
 ) -> tuple[Entry, list[Answer]]:
     # Models may spell their classes differently, so answers are given in the data's own labels.
-    spelt = dict(zip(match_labels(model.classes_, posts.labels, label_map).tolist(), posts.labels, strict=True))
+    spelt = dict(zip(match_data(model, posts, label_map).tolist(), posts.labels, strict=True))
     names = [spelt.get(position, str(own)) for position, own in enumerate(model.classes_)]
     # The first call loads kernels and weights.
     model.predict_proba(posts.texts[:1])

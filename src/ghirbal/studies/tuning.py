@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ghirbal.data import Dataset, Source, check_trainable, fold_numbers, near_repeat_groups, read
+from ghirbal.data import Dataset, Source, check_trainable, fold_numbers, near_repeat_groups, trainable
 from ghirbal.data.filters import drop_posts
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
@@ -95,7 +95,7 @@ def tune(
     create(model, **dict.fromkeys(dimensions, 0))
     # Fitted weights would undo the ones that are tried.
     fixed = ({"fit_weights": False} if dimensions.keys() & {"cnn_weight", "weights"} else {}) | fixed
-    posts, budget = read(data), seconds or np.inf
+    posts, budget = trainable(data), seconds or np.inf
     benches = _benches(posts, folds, drop, output, seed)
     with search.open_folds(benches, model, {"seed": seed} | fixed, penalty, Workers(1, ray)) as runner:
         done = list(search.search(runner, dimensions, trials, start + _SEARCH_SHARE * budget, seed))

@@ -22,6 +22,7 @@ class Questions:
     analogies: StrPath | None = None
     data: StrPath | None = None
     text: str | int | None = None
+    encoding: str | None = None
 
     def maps(self, vectors: Vectors) -> dict[str, WordMap]:
         lists = {"Your words": self.groups} if self.groups else word_lists.bundled()["groups"]
@@ -54,7 +55,7 @@ def compare_vectors(folders: Sequence[StrPath], questions: Questions) -> list[Fi
             emoji=quality.emoji_count(vectors),
             dim=vectors.dim,
             profile=vectors.profile.name,
-            coverage=quality.coverage(vectors, stream_texts(questions.data, questions.text))
+            coverage=quality.coverage(vectors, stream_texts(questions.data, questions.text, questions.encoding))
             if questions.data
             else None,
             similarity=quality.word_similarity(vectors, pairs),

@@ -34,13 +34,19 @@ class Posts:
     text: str | int | None = None
     keep_duplicates: bool = False
     arabic_only: bool = False
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.files, str | PathLike):
             raise InputError("Expected a list of files and got one path. Put it in a list: [path].")
 
     def cleaned(self, tally: Tally, workers: Workers) -> Generator[Words]:
-        parts = (chunk for file in self.files for batch in stream_texts(file, self.text) for chunk in chunks(batch))
+        parts = (
+            chunk
+            for file in self.files
+            for batch in stream_texts(file, self.text, self.encoding)
+            for chunk in chunks(batch)
+        )
         with workers.running(self._words) as run, progress("Reading posts", None) as advance:
             for texts, (words, not_arabic) in run(parts):
                 advance(len(texts))

@@ -76,7 +76,14 @@ def _train_all(posts: Posts, models: Mapping[Path, Settings], workers: Workers, 
 def _prepare(posts: Posts, models: list[Settings], workers: Workers, work: Path) -> dict[bool, Corpus]:
     """The corpus without phrases, and with them if a model asks. Every model is checked before any is trained."""
     min_count = min(settings.min_count for settings in models)
-    choices = (posts.profile.name, posts.profile.version, posts.text, posts.keep_duplicates, posts.arabic_only)
+    choices = (
+        posts.profile.name,
+        posts.profile.version,
+        posts.text,
+        posts.encoding,
+        posts.keep_duplicates,
+        posts.arabic_only,
+    )
     name = _digest([_identity(file) for file in posts.files], choices, min_count)
     corpora = {False: _once(work / f"words-{name}", partial(encode_corpus, posts, min_count, workers=workers))}
     if any(settings.phrases for settings in models):

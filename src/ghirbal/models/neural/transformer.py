@@ -68,7 +68,7 @@ class Transformer(Model):
         """A classifier as it is: no defence, no calibration, and the likeliest class as its label."""
         model = cls(encoder=Path(name).name if Path(name).exists() else name, defended=False)
         model.network_ = Network(locate(name))
-        model.classes_, model.history_ = np.array(model.network_.labels), []
+        model.classes_, model.history_, model.numbered_ = np.array(model.network_.labels), [], True
         model.profile_, model.policy_ = get_profile("none"), Policy(harmful_classes(model.classes_))
         return model
 

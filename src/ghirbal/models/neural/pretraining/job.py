@@ -46,14 +46,19 @@ class Settings:
 
 
 def pretrain(
-    corpus: StrPath, output: StrPath, text: Column | None = None, checkpoints: StrPath | None = None, **options: Any
+    corpus: StrPath,
+    output: StrPath,
+    text: Column | None = None,
+    checkpoints: StrPath | None = None,
+    encoding: str | None = None,
+    **options: Any,
 ) -> dict[str, Any]:
     """Write a Hugging Face folder that `--encoder` takes, and return what was learned. `options` are `Settings`."""
     settings = Settings(**options)
     check_settings(asdict(settings))
     ENCODER_FOLDER.check_target(output)
     profile = get_profile(settings.profile)
-    texts = [post for batch in stream_texts(corpus, text) for post in profile(batch) if post.strip()]
+    texts = [post for batch in stream_texts(corpus, text, encoding) for post in profile(batch) if post.strip()]
     _check_enough(len(texts))
     with seeded(settings.seed):
         module, tokenizer = _adapted(settings, texts) if settings.encoder else _new(settings, texts)
