@@ -8,7 +8,7 @@ import numpy as np
 import ghirbal
 from benchmarks.harness import SHARED, Figure, task, timed
 from ghirbal.explainers import explain_many
-from ghirbal.explainers.words import Masker, find_words, reading_of, spans_of, spread
+from ghirbal.explainers.words import Masker, find_words, spans_of, spread
 from ghirbal.models import Model, Scorer, create
 
 TRANSFORMER = str(SHARED / "models" / "osact4-minilm")
@@ -51,7 +51,7 @@ def peer_lime(predict: Callable, text: str) -> Pieces:
 
 def score_drop(model: Model, text: str, pieces: Pieces) -> float:
     """The mean fall in the label's probability when the top 10%, 20%, ... 50% of the words are removed."""
-    words, scores = find_words(text, reading_of(model)), model.predict_proba([text])
+    words, scores = find_words(text, model.reader()), model.predict_proba([text])
     label = model.policy_.choose(scores)[0]
     weights, _ = spread(spans_of(words), pieces[0], pieces[1][label])
     ranks = np.argsort(np.argsort(-weights, kind="stable"))

@@ -30,7 +30,7 @@ def posts(tmp_path):
 def test_each_row_gets_the_librarys_answer(cli, model, defended, posts):
     rows = json.loads(cli("predict", model, posts, "--json").out)
     scores = [f"p_{name}" for name in defended.classes_]
-    assert list(rows[0]) == ["id", "text", "label", *scores, "decision"]
+    assert list(rows[0]) == ["id", "text", "label", *scores, "decision", "reason"]
     assert [(row["id"], row["text"]) for row in rows] == [(-row, text) for row, text in enumerate(POSTS)]
     assert [row["label"] for row in rows] == defended.predict(POSTS).tolist()
     assert [row["decision"] for row in rows] == defended.decide(POSTS).tolist()
@@ -47,7 +47,7 @@ def test_output_reads_back_as_the_original(cli, model, posts, tmp_path, suffix):
 def test_a_workbook_has_numbers_and_no_formulas(cli, model, posts, tmp_path):
     cli("predict", model, posts, "-o", tmp_path / "out.xlsx")
     row = openpyxl.load_workbook(tmp_path / "out.xlsx").active[4]
-    assert ("".join(cell.data_type for cell in row), row[1].value) == ("nssnns", "=1+1")
+    assert ("".join(cell.data_type for cell in row), row[1].value) == ("nssnnss", "=1+1")
 
 
 def test_input_columns_are_never_overwritten(cli, model, tmp_path):

@@ -79,7 +79,8 @@ def start(tmp_path_factory):
             folder = tmp_path_factory.mktemp("service")
             options += tuple(f"--set={name}={value}" for name, value in limits.items())
             environment = {name: value for name, value in os.environ.items() if name != "GHIRBAL_API_KEY"}
-            environment |= {"PYTHONPATH": str(Path(__file__).parent)} | ({"GHIRBAL_API_KEY": key} if key else {})
+            paths = os.pathsep.join(map(str, [Path(__file__).parent, Path(__file__).parents[2] / "src"]))
+            environment |= {"PYTHONPATH": paths} | ({"GHIRBAL_API_KEY": key} if key else {})
             command = [sys.executable, "-m", "ghirbal", "serve", model, "--port", "0", *options]
             with (folder / "log").open("w") as log:
                 process = subprocess.Popen(command, stdout=log, stderr=log, cwd=folder, env=environment)

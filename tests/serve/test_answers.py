@@ -25,7 +25,7 @@ def test_concurrent_requests_get_the_librarys_answers(linear, defended, sample_p
     results = [result for answer in answers for result in answer.json["results"]]
     assert [result["label"] for result in results] == defended.predict(asked).tolist()
     assert [result["decision"] for result in results] == defended.decide(asked).tolist()
-    assert [result["restored"] for result in results] == ghirbal.restore(asked, defended.profile_)
+    assert [result["restored"] for result in results] == defended.classify(asked, readings=True).readings
     np.testing.assert_allclose(scores_of(results), defended.predict_proba(asked), atol=1e-9)
 
 

@@ -1,19 +1,23 @@
 """`predict` over a file or folder."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, compress, islice
 from typing import Any
 
 from ghirbal.bulk.cleaning import RESTORED
-from ghirbal.data import open_posts, write_extended
+from ghirbal.data import Posts, open_posts, write_extended
 from ghirbal.data.names import Column
 from ghirbal.data.streaming import BATCH_ROWS
 from ghirbal.files import StrPath
-from ghirbal.models import load
+from ghirbal.models import Model, load
 from ghirbal.models.portable import Portable
-from ghirbal.text import restore
+from ghirbal.progress import log
+from ghirbal.text.languages import likely_cause, unreadable
+from ghirbal.text.packed import pack
 from ghirbal.workers import Workers
 
 _DECIMALS = 8
+_CHECKED_ROWS = 500
 # A network's batch takes seconds, and is the most that a stopped job loses on each worker.
 _SLOW_BATCH_ROWS = 1024
 
@@ -31,7 +35,7 @@ def predict_file(
     threads: int | None = None,
     ray: str | None = None,
 ) -> int:
-    """Write each row of a file or folder with its label, class probabilities and decision. Counts the rows.
+    """Write each row of a file or folder with its label, class probabilities, decision and reason. Counts the rows.
 
     Without `output`, rows go to standard output. With it, a job that was stopped resumes.
     """
@@ -44,10 +48,23 @@ def predict_file(
             *(f"p_{name}" for name in model.classes_),
             *(["decision"] if model.policy_.harmful else []),
             *([RESTORED] if restored else []),
+            *(["reason"] if model.policy_.harmful else []),
         ]
         compute, settings = _Scores(Portable(model), restored), (model.kind, model.policy_, exact)
         workers = workers if is_linear else Workers(1, ray)
-        return write_extended(posts, output, added, compute, [RESTORED], as_json, workers, settings)
+        return write_extended(_checked(posts, model), output, added, compute, [RESTORED], as_json, workers, settings)
+
+
+def _checked(posts: Posts, model: Model) -> Posts:
+    """The same posts, after a warning if the model cannot read most of the first of them."""
+    first = list(islice(posts.batches, 1))
+    texts = [text for batch in first for text in batch.texts[:_CHECKED_ROWS] if text.strip()]
+    written = pack(texts)
+    illegible = unreadable(written, model.reader().read(written), model.languages_, model.profile_)
+    if 2 * illegible.sum() > len(texts):
+        cause = likely_cause([*compress(texts, illegible)], model.languages_)
+        log.warning(f"The model cannot read {illegible.sum():,} of the first {len(texts):,} posts. {cause}")
+    return replace(posts, batches=chain(first, posts.batches))
 
 
 @dataclass(frozen=True)
@@ -57,10 +74,11 @@ class _Scores:
 
     def __call__(self, texts: list[str]) -> list[list[Any]]:
         model = self.portable.model
-        probabilities, policy = model.predict_proba(texts), model.policy_
+        found = model.classify(texts, self.restored)
         return [
-            model.classes_[policy.choose(probabilities)].tolist(),
-            *probabilities.round(_DECIMALS).T.tolist(),
-            *([policy.decide(probabilities).tolist()] if policy.harmful else []),
-            *([restore(texts, model.profile_)] if self.restored else []),
+            found.labels.tolist(),
+            *found.probabilities.round(_DECIMALS).T.tolist(),
+            *([] if found.decisions is None else [found.decisions.tolist()]),
+            *([] if found.readings is None else [found.readings]),
+            *([] if found.reasons is None else [found.reasons.tolist()]),
         ]

@@ -70,7 +70,7 @@ def explain(
         _print_drivers(_explain_file(explainer, file, text, encoding, output, top, restored), top, as_json)
     elif post is not None:
         found = explainer(post) if label is None else explainer(post).of(label)
-        guess = ghirbal.restore([post], explainer.model.profile_)[0] if restored else None
+        guess = found.reading if restored else None
         if output:
             _write_page(output, [found], [guess])
         if as_json:
@@ -121,7 +121,6 @@ def _explain_file(
     top: int,
     restored: bool,
 ) -> Drivers:
-    import ghirbal
     from ghirbal.data import open_posts
     from ghirbal.explainers.survey import Survey
 
@@ -129,9 +128,8 @@ def _explain_file(
     with open_posts(file, column, encoding=encoding) as posts:
         survey.read(posts, None if output is None or _is_page(output) else output)
     if output and _is_page(output):
-        texts = [found.text for found in survey.examples]
-        guesses = ghirbal.restore(texts, explainer.model.profile_) if restored else [None] * len(texts)
-        _write_page(output, survey.examples, [*guesses], survey.drivers, top)
+        guesses = [found.reading if restored else None for found in survey.examples]
+        _write_page(output, survey.examples, guesses, survey.drivers, top)
     return survey.drivers
 
 
@@ -140,14 +138,17 @@ def _print_explanation(found: Explanation, guess: str | None, top: int) -> None:
     from rich.text import Text
 
     from ghirbal.explainers.display import pieces
+    from ghirbal.models.predictions import GUESSED
 
     coloured = Text()
     for piece in pieces(found.text, found.spans, found.weights.tolist()):
         coloured.append(printable(piece.text), piece.colour and "#111111 on rgb({},{},{})".format(*piece.colour))
     # Wrapping is left to the terminal, which orders right-to-left text line by line.
     Console().print(coloured, soft_wrap=True)
-    if guess is not None:
-        print("Restored (a guess):", printable(guess))
+    if guess is not None or found.reason == GUESSED:
+        print("Restored (a guess):", printable(found.reading))
+    if found.reason:
+        print(f"Decision: {found.decision} ({found.reason})")
     print(f"{printable(found.label)}: probability {found.score:.3f}, base {found.base:.3f} ({found.method})")
     if found.spans:
         print_table(["weight", "word"], ((f"{weight:+.3f}", word) for word, weight in found.top(top)))

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
 from ghirbal.explainers.explanation import Explanation
-from ghirbal.explainers.words import reading_of
 from ghirbal.models import Model
 from ghirbal.text import normalize
 
@@ -21,7 +20,7 @@ class Drivers:
     """Running totals. Spellings and disguises that the model reads as one word count together."""
 
     def __init__(self, model: Model) -> None:
-        self._profile = reading_of(model)
+        self._profile = model.reader()
         self.posts = dict.fromkeys(map(str, model.classes_), 0)
         self._weights: dict[str, defaultdict[str, float]] = {label: defaultdict(float) for label in self.posts}
         self._holding: Counter[tuple[str, str]] = Counter()

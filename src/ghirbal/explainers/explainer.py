@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from copy import copy
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -11,8 +12,8 @@ from ghirbal.errors import InputError
 from ghirbal.explainers.explanation import Explanation
 from ghirbal.explainers.internals import INTERNALS, probe_of, weigh_inside
 from ghirbal.explainers.masking import MASKINGS, Weighed, Weighing
-from ghirbal.explainers.words import find_words, reading_of, spans_of
-from ghirbal.models import Model, Scorer, load
+from ghirbal.explainers.words import find_words, spans_of
+from ghirbal.models import Model, Predictions, Scorer, load
 from ghirbal.text import Token
 from ghirbal.text.packed import as_texts
 
@@ -70,10 +71,12 @@ class Explainer:
         for batch in _batches(as_texts(texts)):
             words = list(map(self._words, batch))
             found = _run_together(list(map(self._weigh, batch, words, strict=True)), self.scorer)
-            yield from map(self._explanation, batch, words, found, strict=True)
+            verdicts = self.model.classify(batch, readings=True)
+            for at, explanation in enumerate(map(self._explanation, batch, words, found, strict=True)):
+                yield _with_verdict(explanation, verdicts, at)
 
     def _words(self, text: str) -> list[Token]:
-        words = find_words(text, reading_of(self.model))
+        words = find_words(text, self.model.reader())
         if len(words) > MAX_WORDS:
             raise InputError(f"A post has {len(words):,} words; explaining takes up to {MAX_WORDS:,}. Split it up.")
         return words
@@ -86,6 +89,13 @@ class Explainer:
     def _explanation(self, text: str, words: list[Token], found: Weighed) -> Explanation:
         label = int(self.model.policy_.choose(found.scores[None])[0])
         return Explanation(text, self.method, spans_of(words), self.model.classes_.tolist(), *found, label, label)
+
+
+def _with_verdict(explanation: Explanation, found: Predictions, at: int) -> Explanation:
+    decision, reason, reading = (
+        None if column is None else str(column[at]) for column in (found.decisions, found.reasons, found.readings)
+    )
+    return replace(explanation, decision=decision, reason=reason or None, reading=reading)
 
 
 def _batches(texts: list[str]) -> Iterator[list[str]]:

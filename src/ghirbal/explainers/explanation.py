@@ -27,6 +27,10 @@ class Explanation:
     # Positions among the classes.
     predicted: int
     explained: int
+    # As `Model.classify` gives them: the decision, any reason for review, and the post as it was read.
+    decision: str | None = None
+    reason: str | None = None
+    reading: str | None = None
 
     @property
     def words(self) -> list[str]:
@@ -66,6 +70,9 @@ class Explanation:
             "method": self.method,
             "label": names[self.explained],
             "predicted": names[self.predicted],
+            "decision": self.decision,
+            "reason": self.reason,
+            "reading": self.reading,
             "score": self.score,
             "base": self.base,
             "words": self.words,

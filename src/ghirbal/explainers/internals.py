@@ -8,7 +8,7 @@ import numpy as np
 
 from ghirbal.explainers import linear
 from ghirbal.explainers.masking import Weighed, Weighing, without_words
-from ghirbal.explainers.words import Masker, Span, reading_of, spans_of, spread
+from ghirbal.explainers.words import Masker, Span, spans_of, spread
 from ghirbal.models import Model
 from ghirbal.models.linear import Linear
 from ghirbal.models.policy import Scores
@@ -30,7 +30,7 @@ def weigh_inside(model: Model, method: str, text: str, words: Sequence[Token]) -
     if not words:
         return (yield from without_words(text))
     scores, bases = yield [text, *Masker(text, words)(np.zeros((1, len(words)), bool))]
-    aligned, probe = reading_of(model).align(text), probe_of(model, method)
+    aligned, probe = model.reader().align(text), probe_of(model, method)
     if method == "attention":
         rows = [_by_word(words, aligned, *probe(aligned.text))] * len(scores)
     else:

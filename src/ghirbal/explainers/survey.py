@@ -8,7 +8,6 @@ from ghirbal.explainers.explainer import Explainer
 from ghirbal.explainers.explanation import Explanation
 from ghirbal.files import StrPath
 from ghirbal.progress import track
-from ghirbal.text import restore
 
 _EXAMPLES_A_CLASS = 10
 
@@ -44,11 +43,10 @@ class Survey:
         return found
 
     def _columns(self, texts: list[str]) -> list[list[Any]]:
-        rows = list(map(self._cells, self._explain(texts)))
-        guesses = [restore(texts, self._explainer.model.profile_)] if self._restored else []
-        return [*map(list, zip(*rows, strict=True)), *guesses]
+        return [*map(list, zip(*map(self._cells, self._explain(texts)), strict=True))]
 
     def _cells(self, found: Explanation) -> list[Any]:
         top = ", ".join(f"{word} ({weight:+.3f})" for word, weight in found.top(self._top))
         spans = [list(span) for span in found.spans]
-        return [found.label, found.score, found.base, found.words, spans, found.weights.round(6).tolist(), top]
+        cells = [found.label, found.score, found.base, found.words, spans, found.weights.round(6).tolist(), top]
+        return [*cells, found.reading] if self._restored else cells

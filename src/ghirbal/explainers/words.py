@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.models import Model
 from ghirbal.models.policy import Scores
 from ghirbal.text import Profile, Token, tokenize
 from ghirbal.text.packed import Packed, encode
@@ -13,12 +12,6 @@ from ghirbal.text.packed import Packed, encode
 Span = tuple[int, int]
 # One row for each version of a post, one column for each word; True keeps the word.
 Masks = NDArray[np.bool_]
-
-
-def reading_of(model: Model) -> Profile:
-    """Every step between a raw post and the model's features: its profile, then the linear model's wary reading."""
-    wary = getattr(model, "wary_", None)
-    return model.profile_.then(Profile("wary", (wary,))) if wary else model.profile_
 
 
 def find_words(text: str, profile: Profile) -> list[Token]:

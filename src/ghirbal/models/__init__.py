@@ -2,7 +2,18 @@
 
 from ghirbal.models.base import MODEL_FOLDER, Model
 from ghirbal.models.labels import harmful_classes, match_data, match_labels
+from ghirbal.models.predictions import Predictions
 from ghirbal.models.registry import create, load
 from ghirbal.models.scorer import Scorer
 
-__all__ = ["MODEL_FOLDER", "Model", "Scorer", "create", "harmful_classes", "load", "match_data", "match_labels"]
+__all__ = [
+    "MODEL_FOLDER",
+    "Model",
+    "Predictions",
+    "Scorer",
+    "create",
+    "harmful_classes",
+    "load",
+    "match_data",
+    "match_labels",
+]

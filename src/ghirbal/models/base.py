@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,11 @@ from ghirbal.errors import InputError
 from ghirbal.files import FolderFormat, StrPath
 from ghirbal.models.labels import harmful_classes
 from ghirbal.models.policy import Policy, Scores, Targets
+from ghirbal.models.predictions import Predictions, classify
 from ghirbal.text import Profile, get_profile
+from ghirbal.text.languages import usual_languages
 from ghirbal.text.packed import Packed, as_texts, chunks, pack
+from ghirbal.text.steps import Reading
 from ghirbal.text.writing_systems import usual_scripts
 
 if TYPE_CHECKING:
@@ -46,6 +49,10 @@ class Model(ABC):
     default_rounds: ClassVar[int] = 1
     attack_budget: ClassVar[AttackBudget] = AttackBudget(posts=200, queries=50)
     needs_calibration: ClassVar[bool] = True
+    # Whether `_logits` itself guesses at disguises, and so can answer differently when it is told not to.
+    guesses: ClassVar[bool] = False
+    # What the model can read, for `text.languages`. An outside model has none on record.
+    languages_ = cast("list[str] | None", None)
 
     # Whether the model's maker gave each class its number. Ghirbal's own classes are merely sorted.
     numbered_ = False
@@ -74,8 +81,11 @@ class Model(ABC):
         """Learn from the texts as the profile left them. Hardening calls this again, with examples added."""
 
     @abstractmethod
-    def _logits(self, prepared: Packed) -> Scores:
-        """One uncalibrated score for each text and class."""
+    def _logits(self, prepared: Packed, /, guessing: bool = True) -> Scores:
+        """One uncalibrated score for each text, as `reader` left it, and class.
+
+        Without `guessing`, only written words and disguises with no innocent reading may count.
+        """
 
     @abstractmethod
     def _save(self, folder: Path) -> dict[str, Any]:
@@ -88,6 +98,15 @@ class Model(ABC):
         """Preparation that this model needs after the defence."""
         return get_profile("none")
 
+    def _rereading(self) -> Profile:
+        """Steps that were learned with the weights, and so follow the profile."""
+        return get_profile("none")
+
+    def reader(self, guessing: bool = True) -> Profile:
+        """Every step between a raw post and the model's features; without `guessing`, only the certain ones."""
+        reader = self.profile_.then(self._rereading())
+        return reader if guessing else reader.certain()
+
     def fit(self, texts: Iterable[str], labels: Iterable[Any]) -> Self:
         """Train once, with no adversarial training; `ghirbal.train` adds that."""
         return self.learn(self.start(texts, labels))
@@ -99,6 +118,7 @@ class Model(ABC):
         self.classes_, targets = np.unique(labels, return_inverse=True)
         self.policy_, self.scripts_ = Policy(harmful_classes(self.classes_, self.harmful)), None
         self.numbered_ = False
+        self.languages_ = None
         return self.resume(texts, targets, corpus)
 
     def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> Training:
@@ -113,6 +133,7 @@ class Model(ABC):
         profile = get_profile(self.profile or (self.defence if self.defended else "none"))
         self.profile_ = profile.then(self._own_profile()).fit([*texts, *corpus])
         self.scripts_ = list(dict.fromkeys([*usual_scripts(texts), *(getattr(self, "scripts_", None) or ())]))
+        self.languages_ = list(dict.fromkeys([*usual_languages(texts), *(self.languages_ or ())]))
         return Training.of(texts, targets, self.seed)
 
     def learn(self, training: Training) -> Self:
@@ -129,26 +150,35 @@ class Model(ABC):
         )
         return self
 
+    def assess(self, texts: Packed, guessing: bool = True) -> tuple[Scores, Reading]:
+        """The probabilities of one chunk of raw posts, and the reading that they rest on."""
+        reading = self.reader(guessing).read(texts)
+        return self._stack([self._logits(reading.texts, guessing)] if len(reading.unfinished) else []), reading
+
+    def classify(self, texts: Iterable[str], readings: bool = False) -> Predictions:
+        """Labels, probabilities, risks, decisions and reasons for posts. `readings` adds the text that decided each."""
+        self._check_fitted()
+        return Predictions.joined([classify(self, chunk, readings) for chunk in [*chunks(as_texts(texts))] or [[]]])
+
     def predict_proba(self, texts: Iterable[str]) -> Scores:
         """Calibrated probabilities, one column for each of `classes_`."""
         self._check_fitted()
-        return self._stack(self._logits(self.profile_.apply(pack(chunk))) for chunk in chunks(as_texts(texts)))
+        return self._stack(self._logits(self.reader().apply(pack(chunk))) for chunk in chunks(as_texts(texts)))
 
     def predict_prepared(self, prepared: Sequence[str]) -> Scores:
         """`predict_proba` for texts that have already been through `profile_`."""
-        return self._stack(self._logits(pack(chunk)) for chunk in chunks(prepared))
+        return self._stack(self._logits(self._rereading().apply(pack(chunk))) for chunk in chunks(prepared))
 
     def predict(self, texts: Iterable[str]) -> NDArray[Any]:
         """Labels, by the threshold chosen on validation data: not always the likeliest class."""
-        probabilities = self.predict_proba(texts)
-        return self.classes_[self.policy_.choose(probabilities)]
+        return self.classify(texts).labels
 
     def decide(self, texts: Iterable[str]) -> NDArray[np.str_]:
         """`allow`, `review` or `block` for each post."""
-        probabilities = self.predict_proba(texts)
-        if not self.policy_.harmful:
+        decisions = self.classify(texts).decisions
+        if decisions is None:
             raise InputError("This model has no harmful classes, so it makes no decisions. Train with --harmful LABEL.")
-        return self.policy_.decide(probabilities)
+        return decisions
 
     def score(self, texts: Iterable[str], labels: Iterable[Any]) -> float:
         """Accuracy."""
@@ -175,6 +205,7 @@ class Model(ABC):
             details["training_seconds"] = getattr(self, "training_seconds_", None)
             details["numbered"] = self.numbered_
             details["scripts"] = getattr(self, "scripts_", None)
+            details["languages"] = self.languages_
             details |= {"profile": self.profile_.save(draft), "state": self._save(draft)}
 
     @classmethod
@@ -188,6 +219,7 @@ class Model(ABC):
         model.profile_ = Profile.load(folder, manifest["profile"])
         model.training_seconds_ = manifest.get("training_seconds")
         model.scripts_, model.numbered_ = manifest.get("scripts"), manifest.get("numbered", False)
+        model.languages_ = manifest.get("languages", model.scripts_)
         model._load(folder, manifest["state"])
         return model
 

@@ -18,10 +18,11 @@ from ghirbal.models.policy import Scores, Targets, per_class
 from ghirbal.models.svm import Examples, fit_svm
 from ghirbal.models.tfidf import Floats, Rows, Tfidf
 from ghirbal.models.windows import Windows
+from ghirbal.text import Profile
 from ghirbal.text.packed import Packed, pack
 from ghirbal.text.restoration.prices import OTHER_SCRIPTS
 from ghirbal.text.restoration.step import Restore
-from ghirbal.text.restoration.wary import Wary
+from ghirbal.text.restoration.wary import Wary, can_be_wary
 from ghirbal.workers import Workers
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class Linear(Model):
             raise InputError("The setting cost must be above 0, and word_weight must not be below it.")
         training = super().resume(texts, targets, corpus)
         restore = self.profile_.find(Restore)
-        if self.wary and self.policy_.harmful and restore and restore.arabic and self.profile_.steps[-1] is restore:
+        if self.wary and self.policy_.harmful and restore and can_be_wary(self.profile_):
             self.profile_ = self.profile_.with_step(restore.within(OTHER_SCRIPTS))
         return training
 
@@ -73,7 +74,7 @@ class Linear(Model):
                 self.weights_, self.intercept_ = solved
                 self.wary_ = make_wary(self.weights_) if make_wary else None
                 self.blend_: Blend | None = blender.fit(train) if blender else None
-                logits.append(self._logits(pack([prepared[row] for row in held])))
+                logits.append(self._logits(self._rereading().apply(pack([prepared[row] for row in held]))))
         return HeldOut(np.concatenate(held_out), np.concatenate(logits))
 
     def _blender(self, training: Training, prepared: list[str]) -> Blender | None:
@@ -87,7 +88,7 @@ class Linear(Model):
         restore = self.profile_.find(Restore)
         if restore is None or restore.prices.scope != OTHER_SCRIPTS:
             return None
-        return WaryMaker(restore.lexicon, self.tfidf_, prepared[:_TYPICAL_POSTS], self.policy_.harmful)
+        return WaryMaker(self.profile_, restore.lexicon, self.tfidf_, prepared[:_TYPICAL_POSTS], self.policy_.harmful)
 
     def _solve(self, features: Rows, training: Training, rows: NDArray[np.int64]) -> tuple[Floats, Scores]:
         rows, weights = training.balanced(rows, self.balance, self.seed)
@@ -95,8 +96,10 @@ class Linear(Model):
         examples = Examples(rows, training.targets[rows], weights, training.weights[rows])
         return fit_svm(features, examples, scales, self.cost, self.seed)
 
-    def _logits(self, prepared: Packed) -> Scores:
-        read = self.wary_.apply(prepared) if self.wary_ else prepared
+    def _rereading(self) -> Profile:
+        return self.wary_.following(self.profile_) if self.wary_ else super()._rereading()
+
+    def _logits(self, read: Packed, guessing: bool = True) -> Scores:
         if self.windows_:
             margins = self.windows_.margins(self.tfidf_, self.weights_, self.intercept_, self.policy_.harmful, read)
         else:
@@ -122,7 +125,7 @@ class Linear(Model):
         self.windows_ = Windows(**state["windows"]) if state.get("windows") else None
         self.wary_ = self.blend_ = None
         if state["wary"]:
-            evidence = WordEvidence(self.tfidf_, arrays["sizes"], self.weights_, self.policy_.harmful)
+            evidence = WordEvidence(self.tfidf_, arrays["sizes"], self.weights_, self.policy_.harmful, self.profile_)
             self.wary_ = replace(Wary.load(folder, state["wary"]), evidence=evidence)
         if state.get("blend"):
             from ghirbal.models.pooled_blend import Blend

@@ -5,7 +5,7 @@ import json
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -20,7 +20,7 @@ from ghirbal.models.policy import Policy, Scores, Targets, log_of
 from ghirbal.models.registry import TRAINABLE, create, load
 from ghirbal.progress import log
 from ghirbal.text.packed import Packed, as_texts
-from ghirbal.text.steps import Spans
+from ghirbal.text.steps import Reading, Spans
 
 if TYPE_CHECKING:
     from ghirbal.models.training import HeldOut, Training
@@ -38,6 +38,7 @@ class Mixture(Model):
     defence = "none"
     default_rounds = 0
     needs_calibration = False
+    guesses = True
 
     fit_weights: bool = True
     vectors: StrPath | None = None
@@ -150,9 +151,18 @@ class Mixture(Model):
         opinions = [self.opinion(member, replace(training, texts=prepared)) for member in reversed(self.members_)]
         return self.weigh(opinions[::-1], training.targets)
 
-    def _logits(self, prepared: Packed) -> Scores:
-        texts = prepared.texts()
-        return log_of(weighted_mean(self.weights_, [self.ask(member, texts) for member in self.members_]))
+    def _logits(self, prepared: Packed, guessing: bool = True) -> Scores:
+        return self._poll(Reading.of(prepared), guessing)[0]
+
+    def assess(self, texts: Packed, guessing: bool = True) -> tuple[Scores, Reading]:
+        logits, reading = self._poll(self.reader(guessing).read(texts), guessing)
+        return self.policy_.probabilities(logits), reading
+
+    def _poll(self, reading: Reading, guessing: bool) -> tuple[Scores, Reading]:
+        """The members' mean as logits, and the reading with what any of them noticed."""
+        answers, noticed = zip(*(member.assess(reading.texts, guessing) for member in self.members_), strict=True)
+        ordered = [answer[:, self._columns(member)] for member, answer in zip(self.members_, answers, strict=True)]
+        return log_of(weighted_mean(self.weights_, ordered)), reduce(Reading.then, (*noticed, reading))
 
     def save(self, folder: StrPath) -> None:
         self._check_fitted()

@@ -60,7 +60,7 @@ class Outside(Model):
         except Exception as error:
             raise InputError(f"predict_proba failed on a list of strings: {type(error).__name__}: {error}") from error
 
-    def _logits(self, prepared: Packed) -> Scores:
+    def _logits(self, prepared: Packed, guessing: bool = True) -> Scores:
         texts = prepared.texts()
         probabilities, shape = self._ask(texts), (len(texts), len(self.classes_))
         if probabilities.shape != shape:

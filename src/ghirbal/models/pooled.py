@@ -57,7 +57,7 @@ class Pooled(Model):
         whole = len(np.unique(training.targets[train])) == len(self.classes_)
         return HeldOut(held, per_class(self._scores(fitted(train) if whole else self.arrays_, features[held])))
 
-    def _logits(self, prepared: Packed) -> Scores:
+    def _logits(self, prepared: Packed, guessing: bool = True) -> Scores:
         return per_class(self._scores(self.arrays_, self.table_.pool(prepared)))
 
     def _save(self, folder: Path) -> dict[str, Any]:

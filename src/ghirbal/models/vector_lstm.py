@@ -92,7 +92,7 @@ class VectorLSTM(Model):
             schedule.step()
             yield epoch
 
-    def _logits(self, prepared: Packed) -> Scores:
+    def _logits(self, prepared: Packed, guessing: bool = True) -> Scores:
         return self._score(self._posts(prepared))
 
     def _posts(self, prepared: Packed) -> list[Post]:

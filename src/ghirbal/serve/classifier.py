@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ghirbal import __version__
 from ghirbal.explainers import methods_of
@@ -12,7 +12,6 @@ from ghirbal.models.base import MODEL_FOLDER
 from ghirbal.registry import choose
 from ghirbal.serve.limits import Limits
 from ghirbal.serve.schemas import Details, Result
-from ghirbal.text import restore
 from ghirbal.text.restoration.step import Restore
 from ghirbal.text.spotting import disguises_in
 from ghirbal.text.writing_systems import SCRIPTS, main_scripts
@@ -38,24 +37,26 @@ class Classifier:
         self.version = _version(source.model, self.model)
         self.classes = [str(name) for name in self.model.classes_]
         self.scripts: list[str] | None = named or getattr(self.model, "scripts_", None)
+        self.model.languages_ = named or self.model.languages_
         self._restores = self.model.profile_.find(Restore) is not None
         # Compiles and converts now, so that the first request does not wait for it.
         self(_WARM_UP)
 
     def __call__(self, texts: list[str]) -> list[Result]:
-        probabilities, policy = self.model.predict_proba(texts), self.model.policy_
-        restored, nothing = restore(texts, self.model.profile_), [None] * len(texts)
-        risks: list[Any] = policy.risk(probabilities).tolist() if policy.harmful else nothing
-        decisions: list[Any] = policy.decide(probabilities).tolist() if policy.harmful else nothing
+        found = self.model.classify(texts, readings=True)
+        restored, nothing = found.readings or [], [None] * len(texts)
+        columns = (found.risks, found.decisions, found.reasons)
+        risks, decisions, reasons = (cast(list[Any], nothing if each is None else each.tolist()) for each in columns)
         # A defended model reads Arabizi as Arabic; another sees Latin letters.
         scripts = main_scripts(restored if self._restores else texts)
-        labels, scores = policy.choose(probabilities).tolist(), probabilities.tolist()
+        labels, scores = found.labels.tolist(), found.probabilities.tolist()
         return [
             Result(
-                label=self.classes[labels[at]],
+                label=str(labels[at]),
                 scores=dict(zip(self.classes, scores[at], strict=True)),
                 risk=risks[at],
                 decision=decisions[at],
+                reason=reasons[at] or None,
                 model_version=self.version,
                 restored=restored[at],
                 disguises=disguises_in(text, restored[at]),

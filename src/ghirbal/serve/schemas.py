@@ -41,6 +41,10 @@ class Result(TypedDict):
     scores: dict[str, float]
     risk: Annotated[float | None, Field(description="The probability of any harmful class; null if there is none.")]
     decision: Literal["allow", "review", "block"] | None
+    reason: Annotated[
+        Literal["guessed-reading", "unreadable-text", "work-limit"] | None,
+        Field(description="Why the post goes to review, if not for its risk alone."),
+    ]
     model_version: str
     restored: Annotated[str, Field(description="A guess at the post as it was before any disguise.")]
     disguises: list[str]

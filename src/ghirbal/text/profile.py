@@ -9,7 +9,7 @@ import numpy as np
 
 from ghirbal.registry import choose, import_object
 from ghirbal.text.packed import Packed, as_texts, chunks, pack
-from ghirbal.text.steps import Aligned, Step, unchanged
+from ghirbal.text.steps import Aligned, Reading, Step, unchanged
 
 STEPS = {
     "normalize": "ghirbal.text.normalizer:Normalize",
@@ -40,6 +40,17 @@ class Profile:
         for step in self.steps:
             texts = step.apply(texts)
         return texts
+
+    def read(self, texts: Packed) -> Reading:
+        """`apply`, with what the steps noticed."""
+        reading = Reading.of(texts)
+        for step in self.steps:
+            reading = reading.then(step.read(reading.texts))
+        return reading
+
+    def certain(self) -> Self:
+        """A copy that makes no guess: it keeps written words, and undoes only disguises with no innocent reading."""
+        return replace(self, steps=tuple(sure for step in self.steps if (sure := step.certain())))
 
     def align(self, text: str) -> Aligned:
         """The prepared text, with each character's place in the raw text."""

@@ -13,6 +13,26 @@ from numpy.typing import NDArray
 from ghirbal.text.packed import Packed, decode, pack
 
 Spans = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+
+class Reading(NamedTuple):
+    """Prepared texts, with what the steps noticed about each."""
+
+    texts: Packed
+    # Restoration reached its bound on work, so part of the post may still be disguised.
+    unfinished: Mask
+    # How many Latin letters were read as Arabic; -1 if no step could have.
+    arabizi: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, texts: Packed) -> Self:
+        posts = len(texts.offsets) - 1
+        return cls(texts, np.zeros(posts, bool), np.full(posts, -1))
+
+    def then(self, later: Reading) -> Reading:
+        """The later reading's texts, with what either noticed."""
+        return Reading(later.texts, self.unfinished | later.unfinished, np.maximum(self.arabizi, later.arabizi))
 
 
 class Aligned(NamedTuple):
@@ -44,6 +64,14 @@ class Step(ABC):
     @abstractmethod
     def align(self, text: str) -> Aligned:
         """The same change to one text, with where each character came from."""
+
+    def read(self, texts: Packed) -> Reading:
+        """`apply`, with what the step noticed."""
+        return Reading.of(self.apply(texts))
+
+    def certain(self) -> Step | None:
+        """This step without its guesses; None if it is nothing else."""
+        return self
 
     def fit(self, texts: Sequence[str]) -> Self:
         """A copy that has learned from training texts, as the earlier steps left them."""

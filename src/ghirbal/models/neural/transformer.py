@@ -124,7 +124,7 @@ class Transformer(Model):
     def _own_profile(self) -> Profile:
         return profile_of(str(self.encoder))
 
-    def _logits(self, prepared: Packed) -> Scores:
+    def _logits(self, prepared: Packed, guessing: bool = True) -> Scores:
         score = self.network_.reference.logits if self._is_exact else self.network_.fast_logits
         return score_posts(self.network_.pieces.windows(prepared.texts(), bool(self._watched)), score, self._watched)
 

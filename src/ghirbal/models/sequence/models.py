@@ -100,7 +100,7 @@ class CnnBiLstm(Model):
     def _own_profile(self) -> Profile:
         return radar_profile(self.skip, self.protected, self.segmenter, keep_latin=self._keeps_latin)
 
-    def _logits(self, prepared: Packed) -> Scores:
+    def _logits(self, prepared: Packed, guessing: bool = True) -> Scores:
         posts = self.reader_.windows(prepared.texts(), self._searching)
         return score_posts(posts, self.reader_.logits, self.policy_.harmful)
 

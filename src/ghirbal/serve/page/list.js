@@ -85,7 +85,7 @@ function row(post) {
     "li",
     {},
     make("div", {}, standing(result), said("div", "note", "row", post)),
-    make("div", {}, postBox(post), ...marks),
+    make("div", {}, postBox(post), ...marks, ...(result.reason ? [said("div", "note", result.reason)] : [])),
     make("div", { className: "controls" }, choice, agree, why),
   );
   const show = () => {

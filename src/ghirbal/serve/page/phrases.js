@@ -18,6 +18,18 @@ export const PHRASES = {
   check: ["Check", "افحص"],
   tryDisguises: ["Try disguises", "جرّب التمويه"],
   labelled: ["Label: {label}", "التصنيف: {label}"],
+  "guessed-reading": [
+    "The verdict rests on a guess at a disguised word, so a person should check it.",
+    "يعتمد الحكم على تخمين كلمة مموّهة، فينبغي أن يراجعه شخص.",
+  ],
+  "unreadable-text": [
+    "The model cannot read this post's language or characters, so a person should check it.",
+    "لا يستطيع النموذج قراءة لغة هذا المنشور أو حروفه، فينبغي أن يراجعه شخص.",
+  ],
+  "work-limit": [
+    "The post is too tangled to be read in full, so a person should check it.",
+    "المنشور أعقد من أن يُقرأ كاملًا، فينبغي أن يراجعه شخص.",
+  ],
   unfamiliar: [
     "The model was not trained on this post's script. Do not rely on its verdict.",
     "لم يُدرَّب النموذج على نظام الكتابة في هذا المنشور، فلا تعتمد على حكمه.",

@@ -50,9 +50,10 @@ function showVerdict(text, result) {
   byId("verdict").replaceChildren(
     ...(result.decision ? [said("h2", "", result.decision)] : []),
     said(result.decision ? "p" : "h2", "", "labelled", result),
+    ...(result.reason ? [said("p", "", result.reason)] : []),
     make("div", { className: "scores" }, ...scores),
   );
-  byId("unfamiliar").hidden = !result.unfamiliar_script;
+  byId("unfamiliar").hidden = !result.unfamiliar_script || result.reason === "unreadable-text";
   Object.assign(byId("words"), { textContent: text, dir: "auto" });
   byId("legend").replaceChildren(said("span", "", "working"));
   Object.assign(byId("restored"), { textContent: result.restored, dir: "auto" });

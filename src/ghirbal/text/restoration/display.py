@@ -1,7 +1,7 @@
 """The restored text as a person should see it: the original, with only its disguised words replaced."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import overload
 
@@ -16,6 +16,7 @@ from ghirbal.text.restoration.prices import EVERYTHING
 from ghirbal.text.restoration.respell import Respell
 from ghirbal.text.restoration.step import Restore
 from ghirbal.text.spotting import has_ornament
+from ghirbal.text.steps import Mask
 
 _NORMALIZE = Normalize(emoji_joiners=False)
 # Left out: the blessings, which are whole phrases.
@@ -44,6 +45,11 @@ def restore(text: str | Iterable[str], profile: Profile | None = None) -> str | 
         return restore([text], profile)[0]
     step = _widened((profile and profile.find(Restore)) or _shipped()[0])
     return [restored for chunk in chunks(as_texts(text)) for restored in _restore_chunk(list(chunk), step)]
+
+
+def shown_readings(texts: Sequence[str], reader: Profile, guessed: Mask) -> list[str]:
+    """Each post as the reading that decided it has it. `guessed` marks those that a guess decided."""
+    return restore(texts, reader)
 
 
 def _restore_chunk(texts: list[str], step: Restore) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import regex
 
-from ghirbal.text.packed import Packed, pack
+from ghirbal.text.packed import Packed, decode, encode, pack
 from ghirbal.text.restoration.counts import fold, shipped_words
 from ghirbal.text.steps import Aligned, Step, unchanged
 
@@ -52,3 +52,16 @@ class Respell(Step):
     @classmethod
     def load(cls, folder: Path, settings: dict[str, Any]) -> Self:
         return cls(gzip.decompress((folder / _FILE).read_bytes()).decode())
+
+
+@dataclass(frozen=True)
+class Unspell(Step):
+    """Fold what `Respell` put back."""
+
+    name = "unspell"
+
+    def apply(self, texts: Packed) -> Packed:
+        return Packed(encode(fold(decode(texts.characters))), texts.offsets)
+
+    def align(self, text: str) -> Aligned:
+        return unchanged(fold(text))

@@ -11,8 +11,10 @@ from typing import ClassVar, Self
 import numpy as np
 
 from ghirbal.text.packed import Packed, gather
+from ghirbal.text.profile import Profile
 from ghirbal.text.restoration.lexicon import COMMON, Entries, Lexicon, Nats
 from ghirbal.text.restoration.prices import ARABIC_WORDS, NAT, Prices
+from ghirbal.text.restoration.respell import Respell, Unspell
 from ghirbal.text.restoration.step import Restore
 from ghirbal.text.restoration.trie import ROOT, Costs
 from ghirbal.text.restoration.workspace import Integers
@@ -42,6 +44,12 @@ _FREQUENCY_WEIGHT, _USUAL_NATS = 0.6, 11
 _LEAST_LISTED, _LEAST_UNLISTED = 0.25, 0.6
 
 
+def can_be_wary(profile: Profile) -> bool:
+    """Whether the profile restores Arabic, and does nothing afterwards that cannot be undone."""
+    steps = [step for step in profile.steps if not isinstance(step, Respell)]
+    return bool(steps) and isinstance(steps[-1], Restore) and steps[-1].arabic
+
+
 @dataclass(frozen=True, eq=False)
 class Wary(Restore):
     file: ClassVar[str] = "wary.safetensors"
@@ -56,6 +64,14 @@ class Wary(Restore):
         words = gather(words.characters, words.offsets[kept], words.offsets[kept + 1])
         listed = Entries(words, costs + _PRICES.rebate / NAT, common[kept].astype(np.uint8))
         return cls(prices=_PRICES, learned=Lexicon.holding(listed, trigrams), evidence=evidence)
+
+    def certain(self) -> None:
+        return None
+
+    def following(self, profile: Profile) -> Profile:
+        """The steps that give this reading of what a profile has prepared."""
+        respell = profile.find(Respell)
+        return Profile("wary", (Unspell(), self, respell) if respell else (self,))
 
     def _find(self, texts: Packed) -> Integers:
         """An unknown word is kept after all if its own letters are evidence, as in an insult glued to other text."""

@@ -1,0 +1,73 @@
+"""A model's whole answer about posts, and the rule that a guess may ask for review but never blocks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ghirbal.models.policy import Scores
+from ghirbal.text.languages import unreadable
+from ghirbal.text.packed import Packed, pack
+from ghirbal.text.restoration.display import shown_readings
+from ghirbal.text.steps import Mask, Reading
+
+if TYPE_CHECKING:
+    from ghirbal.models.base import Model
+
+GUESSED, UNREADABLE, WORK_LIMIT = "guessed-reading", "unreadable-text", "work-limit"
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One entry a post. A model with no harmful classes has no `risks`, `decisions` or `reasons`."""
+
+    labels: NDArray[Any]
+    # One column for each of the model's classes.
+    probabilities: Scores
+    # The probability of any harmful class.
+    risks: Scores | None
+    # `allow`, `review` or `block`.
+    decisions: NDArray[np.str_] | None
+    # Why a post goes to review, other than its risk: `guessed-reading`, `unreadable-text` or `work-limit`; else "".
+    reasons: NDArray[np.str_] | None
+    # On request, each post with its disguises undone, as in the reading that decided it.
+    readings: list[str] | None
+
+    @classmethod
+    def joined(cls, parts: Sequence[Predictions]) -> Predictions:
+        def column(name: str) -> Any:
+            values = [getattr(part, name) for part in parts]
+            return None if values[0] is None else np.concatenate(values)
+
+        readings = None if parts[0].readings is None else [text for part in parts for text in part.readings or ()]
+        return cls(*map(column, ("labels", "probabilities", "risks", "decisions", "reasons")), readings)  # type: ignore[call-arg]
+
+
+def classify(model: Model, texts: Sequence[str], readings: bool) -> Predictions:
+    """For one chunk of posts."""
+    policy, written = model.policy_, pack(texts)
+    probabilities, reading = model.assess(written)
+    risks = decisions = reasons = None
+    guessed = np.zeros(len(texts), bool)
+    if policy.harmful:
+        risks, decisions = policy.risk(probabilities), policy.decide(probabilities)
+        guessed = _rests_on_a_guess(model, written, reading, decisions)
+        illegible = unreadable(written, reading, model.languages_, model.profile_)
+        unfinished = reading.unfinished & (decisions != "block")
+        reasons = np.select([illegible, guessed, unfinished], [UNREADABLE, GUESSED, WORK_LIMIT], "")
+        decisions = np.where(reasons == "", decisions, "review")
+    shown = shown_readings(texts, model.reader(), guessed) if readings else None
+    return Predictions(model.classes_[policy.choose(probabilities)], probabilities, risks, decisions, reasons, shown)
+
+
+def _rests_on_a_guess(model: Model, written: Packed, reading: Reading, decisions: NDArray[np.str_]) -> Mask:
+    """Whether each post would get a milder decision on its written words and its certain disguises alone."""
+    guessed, rows = np.zeros(len(decisions), bool), np.flatnonzero(decisions != "allow")
+    if len(rows) and not model.guesses:
+        rows = rows[model.reader(guessing=False).apply(written.take(rows)).differs_from(reading.texts.take(rows))]
+    if len(rows):
+        certain = model.policy_.decide(model.assess(written.take(rows), guessing=False)[0])
+        guessed[rows] = (certain != decisions[rows]) & (certain != "block")
+    return guessed
