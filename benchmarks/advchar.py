@@ -6,7 +6,7 @@ from statistics import fmean
 import ghirbal
 from benchmarks.harness import Figure, task
 from ghirbal.attacks import Audit
-from ghirbal.attacks.advchar import LOOKALIKE_KINDS
+from ghirbal.attacks.papers.advchar import LOOKALIKE_KINDS
 from ghirbal.explainers import Explainer
 from ghirbal.explainers.agreement import iou
 from ghirbal.models import Model

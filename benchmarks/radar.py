@@ -7,10 +7,10 @@ import numpy as np
 
 from benchmarks._radar_members import BARE, MEMBERS, answers, posts, questions, targets
 from benchmarks.harness import Figure
+from ghirbal.evaluation.differences import difference, macro_f1
 from ghirbal.models import create
 from ghirbal.models.mixing import Opinion, weighted_mean
 from ghirbal.models.policy import Policy
-from ghirbal.studies.scores import difference, macro_f1
 
 # The best of TF-IDF and fastText on each task.
 BASELINES = {"extremism": 95.3, "osact4": 86.9, "mpold": 71.7}

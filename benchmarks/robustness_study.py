@@ -8,9 +8,9 @@ from pathlib import Path
 
 import ghirbal
 from benchmarks.harness import SHARED, Figure, task
+from ghirbal.evaluation.wording import decimal, percent, points, with_interval
+from ghirbal.experiments.compare.comparison import Comparison
 from ghirbal.models import Model
-from ghirbal.report.numbers import decimal, percent, points, with_interval
-from ghirbal.studies import Comparison
 
 WORK = Path(tempfile.gettempdir()) / "ghirbal-robustness-study"
 TRAINING_POSTS = 4000

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import regex
 
-from ghirbal.attacks.guard import COMMON_WORDS
+from ghirbal.disguises.guard import COMMON_WORDS
 from ghirbal.text import normalize
 
 SIZE = 50_000

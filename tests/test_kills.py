@@ -54,7 +54,7 @@ def test_the_earlier_model_outlives_a_killed_training(cli, undefended, posts, tm
 def test_a_killed_audit_resumes_to_the_same_examples(cli, undefended, posts, tmp_path):
     undefended.save(tmp_path / "model")
     command = ("audit", tmp_path / "model", posts, "--attack", "visual", "--attack", "adaptive", "-o")
-    die_in("ghirbal.attacks.log", "to_json", 70, *command, tmp_path / "killed")
+    die_in("ghirbal.attacks.audit.log", "to_json", 70, *command, tmp_path / "killed")
     earlier = (tmp_path / "killed/examples.jsonl").read_bytes().splitlines()
     assert "Resuming" in cli(*command, tmp_path / "killed").err
     assert cli(*command, tmp_path / "whole").code == 0

@@ -3,7 +3,7 @@
 import pytest
 
 import ghirbal
-from ghirbal.attacks.log import appending
+from ghirbal.attacks.audit.log import appending
 from ghirbal.data import sample
 from ghirbal.report import write_evaluation_report
 

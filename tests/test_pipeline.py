@@ -4,8 +4,8 @@ import json
 import pytest
 
 import ghirbal
-from ghirbal import pipeline
 from ghirbal.data import sample
+from ghirbal.pipeline import job
 
 
 def write(path, data, *extra_rows):
@@ -58,7 +58,7 @@ def test_a_task_without_harmful_classes_has_no_fairness_check(tmp_path):
 
 @pytest.fixture
 def no_training(monkeypatch):
-    monkeypatch.setattr(pipeline, "train", lambda *_, **__: pytest.fail("training began"))
+    monkeypatch.setattr(job, "train", lambda *_, **__: pytest.fail("training began"))
 
 
 @pytest.mark.parametrize("name", ["report.html", "report.json", "model/notes.txt", "ghirbal.json"])

@@ -6,18 +6,20 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from ghirbal.attacks import audit
+    from ghirbal.attacks.audit.job import audit
     from ghirbal.bulk import clean_file, predict_file
     from ghirbal.data import Dataset, read
     from ghirbal.errors import InputError
     from ghirbal.evaluation import evaluate
+    from ghirbal.experiments.ablate.ablation import ablate
+    from ghirbal.experiments.compare.comparison import compare
+    from ghirbal.experiments.tune.tuning import tune
     from ghirbal.explainers import explain
-    from ghirbal.hardening import harden, train
     from ghirbal.models import load
-    from ghirbal.pipeline import run
-    from ghirbal.studies import ablate, compare, tune
+    from ghirbal.running import run
     from ghirbal.text import normalize, restore, tokenize
     from ghirbal.text.morphology.segmenter import segment
+    from ghirbal.training import harden, train
 
 __all__ = [
     "Dataset",
@@ -43,16 +45,18 @@ __all__ = [
 
 # Imported on first use, so that `ghirbal --help` does not wait for NumPy.
 _HOMES = {
-    "attacks": ("audit",),
+    "attacks.audit.job": ("audit",),
     "bulk": ("clean_file", "predict_file"),
     "data": ("Dataset", "read"),
     "errors": ("InputError",),
     "evaluation": ("evaluate",),
     "explainers": ("explain",),
-    "hardening": ("harden", "train"),
+    "training": ("harden", "train"),
     "models": ("load",),
-    "pipeline": ("run",),
-    "studies": ("ablate", "compare", "tune"),
+    "running": ("run",),
+    "experiments.ablate.ablation": ("ablate",),
+    "experiments.compare.comparison": ("compare",),
+    "experiments.tune.tuning": ("tune",),
     "text": ("normalize", "restore", "tokenize"),
     "text.morphology.segmenter": ("segment",),
 }

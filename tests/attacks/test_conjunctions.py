@@ -2,8 +2,8 @@ import pytest
 
 from ghirbal import audit
 from ghirbal.attacks import apply_edits
-from ghirbal.attacks.conjunctions import conjunctions_in
-from ghirbal.attacks.editor import Editor
+from ghirbal.attacks.papers.conjunctions import conjunctions_in
+from ghirbal.disguises.editor import Editor
 
 
 def variants(text):

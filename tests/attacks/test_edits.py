@@ -11,8 +11,8 @@ from rapidfuzz.distance import OSA
 import ghirbal
 from ghirbal import InputError, normalize
 from ghirbal.attacks import KINDS, READABLE, Draft, apply_edits, disguise, disguise_word, to_arabizi, to_dotless
-from ghirbal.attacks.editor import Editor, drafted
-from ghirbal.attacks.kinds import COSMETIC, kinds_of
+from ghirbal.disguises.editor import Editor, drafted
+from ghirbal.disguises.kinds import COSMETIC, kinds_of
 
 POST = "أَنْتَ يا غبي، يا حمار قذر stupid @user_1 https://t.co/abc 😀 مدرسة"
 texts = st.text("احمرغبيهةَـ \u200c.@#😀abc7", max_size=25)
@@ -81,7 +81,7 @@ def test_held_out_edits_are_none_of_the_known_ones():
 
 def test_the_defence_never_reads_the_held_out_tables():
     source = Path(ghirbal.__file__).parent
-    pattern = re.compile(r"attacks\.held_out|attacks import .*held_out")
+    pattern = re.compile(r"disguises\.held_out|disguises import .*held_out")
     readers = [path.name for path in source.rglob("*.py") if pattern.search(path.read_text(encoding="utf-8"))]
     assert readers == ["kinds.py"]
 

@@ -4,7 +4,7 @@ import pytest
 
 from ghirbal import Dataset, InputError, audit
 from ghirbal.attacks import Audit, Example, open_audit
-from ghirbal.attacks.gate import shortfalls
+from ghirbal.attacks.audit.gate import shortfalls
 
 POSTS = Dataset(["يا حمار\u2028", "غبي و حقير", "صباح الخير", "كلام"], ["offensive", "offensive", "clean", "offensive"])
 

@@ -7,9 +7,9 @@ from rapidfuzz.distance import Levenshtein
 import ghirbal
 from ghirbal import Dataset, InputError, audit, normalize
 from ghirbal.attacks import ATTACKS, Attack, Draft, Edit, apply_edits, find_examples
-from ghirbal.attacks.adaptive import Adaptive
-from ghirbal.attacks.blind import RandomEdits
-from ghirbal.attacks.searches import DeepWordBug, Exhaustive, Padding, WholePost
+from ghirbal.attacks.searches.adaptive import Adaptive
+from ghirbal.attacks.searches.plain import DeepWordBug, Exhaustive, Padding, WholePost
+from ghirbal.attacks.searches.without_scores import RandomEdits
 from ghirbal.models.policy import Policy
 
 SEARCHES = (Adaptive, RandomEdits, DeepWordBug, Exhaustive, Padding, WholePost)

@@ -8,8 +8,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics.pairwise import cosine_similarity
 
 from ghirbal import Dataset, InputError, audit, normalize
-from ghirbal.attacks import mlm, similarity
-from ghirbal.attacks.affixed import is_negation
+from ghirbal.attacks import similarity
+from ghirbal.attacks.papers import mlm
+from ghirbal.attacks.papers.affixed import is_negation
 from ghirbal.text import script
 
 PLAIN = {"similarity": "characters"}
@@ -141,7 +142,7 @@ def test_bad_paraphrase_settings_name_their_cause(tmp_path, insults, offensive):
 
 
 def test_a_rewrite_does_not_depend_on_its_batch(tiny_rewriter):
-    from ghirbal.attacks.paraphrase import Paraphrase
+    from ghirbal.attacks.papers.paraphrase import Paraphrase
 
     attack, texts = Paraphrase(paraphraser=str(tiny_rewriter)), ["صباح الخير", "يوم جميل " * 6, "حمار"]
     together = attack.generate(texts)

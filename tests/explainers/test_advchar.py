@@ -6,7 +6,7 @@ from rapidfuzz.distance import OSA
 
 import ghirbal
 from ghirbal.attacks import open_audit
-from ghirbal.attacks.study import study
+from ghirbal.attacks.audit.side_by_side import study
 from ghirbal.explainers import Explanation
 from ghirbal.explainers.agreement import carried_back, iou, order_shift
 from ghirbal.text import get_profile, script, tokenize

@@ -7,7 +7,7 @@ import pytest
 
 import ghirbal
 from ghirbal.attacks import open_audit
-from ghirbal.attacks.results import FORMAT as AUDIT_FORMAT
+from ghirbal.attacks.audit.example import FORMAT as AUDIT_FORMAT
 from ghirbal.models import MODEL_FOLDER
 from ghirbal.vectors import Vectors
 from ghirbal.vectors.vectors import FORMAT as VECTOR_FOLDER

@@ -5,9 +5,9 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ghirbal.report.numbers import percent
-from ghirbal.report.plots import COLOURS, Line, line_plot
-from ghirbal.report.posts import direction, edited_posts, post
+from ghirbal.evaluation.wording import percent
+from ghirbal.report.parts.plots import COLOURS, Line, line_plot
+from ghirbal.report.parts.posts import direction, edited_posts, post
 
 
 class Parsed(HTMLParser):

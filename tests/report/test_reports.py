@@ -6,12 +6,13 @@ import regex
 
 from ghirbal import Dataset, InputError, audit, evaluate
 from ghirbal.attacks import Audit, Edit, Example
+from ghirbal.attacks.audit.findings import Findings
+from ghirbal.attacks.audit.verdict import audit_verdict
 from ghirbal.data import Flaws
 from ghirbal.evaluation import check_fairness
-from ghirbal.report import Assessment, DataFacts, Run, write_audit_report, write_evaluation_report, write_run_report
-from ghirbal.report.audit_verdict import audit_verdict
-from ghirbal.report.findings import Findings
-from ghirbal.report.run_verdict import run_verdict
+from ghirbal.pipeline import Assessment, DataFacts, Run
+from ghirbal.pipeline.verdict import run_verdict
+from ghirbal.report import write_audit_report, write_evaluation_report, write_run_report
 
 HOSTILE = '<img src=x onerror="alert(1)">'
 CLASSES = ["clean", "offensive"]

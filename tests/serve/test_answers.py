@@ -41,19 +41,19 @@ def test_a_result_names_the_disguise_the_script_and_the_model(linear):
 
 
 def test_another_model_has_another_version(defended, undefended, tmp_path):
-    from ghirbal.serve.classifier import Classifier, Source
+    from ghirbal.serve.classifier import Classifier, ModelAddress
 
     versions = []
     for model in (defended, undefended):
         model.save(tmp_path / "model")
-        versions.append(Classifier(Source(str(tmp_path / "model"))).version)
+        versions.append(Classifier(ModelAddress(str(tmp_path / "model"))).version)
     assert versions[0] != versions[1]
 
 
 def test_a_transformer_answers_odd_texts_as_the_library_does(tiny):
-    from ghirbal.serve.classifier import Classifier, Source
+    from ghirbal.serve.classifier import Classifier, ModelAddress
 
-    results = Classifier(Source(str(tiny()), scripts=("arabic",)))([*ODD_TEXTS, "good morning"])
+    results = Classifier(ModelAddress(str(tiny()), scripts=("arabic",)))([*ODD_TEXTS, "good morning"])
     np.testing.assert_allclose(scores_of(results[:-1]), ghirbal.load(tiny()).predict_proba(ODD_TEXTS), atol=1e-5)
     assert results[-1]["unfamiliar_script"] is True
 

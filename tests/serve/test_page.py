@@ -111,7 +111,7 @@ def test_markup_stays_text_and_the_language_changes_in_place(chromium, linear):
 
 
 def test_every_kind_of_disguise_has_a_name_in_both_languages(chromium, linear):
-    from ghirbal.attacks.kinds import READABLE
+    from ghirbal.disguises.kinds import READABLE
     from ghirbal.serve.probing import KINDS
 
     phrases = Page(chromium, linear).run("return import('./phrases.js').then(module => module.PHRASES)")

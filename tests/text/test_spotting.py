@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ghirbal.attacks.kinds import KINDS
+from ghirbal.disguises.kinds import KINDS
 from ghirbal.text import get_profile, restore
 from ghirbal.text.restoration.prices import OTHER_SCRIPTS
 from ghirbal.text.restoration.step import Restore

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ghirbal.vectors.kernels import END, Block, Scratch, train_block
-from ghirbal.vectors.lanes import padded_zeros
 from ghirbal.vectors.sampling import Noise, huffman_links, keep_chances
+from ghirbal.vectors.simd import padded_zeros
 
 falling_counts = st.lists(st.integers(1, 10**9), min_size=2, max_size=60).map(
     lambda counts: np.sort(counts)[::-1].copy()

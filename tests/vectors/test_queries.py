@@ -4,7 +4,7 @@ import shutil
 import numpy as np
 import pytest
 
-from ghirbal.attacks.word_swaps import nearest_words
+from ghirbal.attacks.papers.word_swaps import nearest_words
 from ghirbal.errors import InputError
 from ghirbal.text.packed import pack
 from ghirbal.vectors import Vectors, nearest, quality, word_lists

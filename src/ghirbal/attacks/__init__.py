@@ -1,15 +1,15 @@
-"""Attacks: edits, searches, the runner, and the audit that logs and sums up their results."""
+"""Attacks, what is needed to write one, and the audit that runs them."""
 
 from ghirbal.attacks.attack import FAMILIES, Attack, Post, Search
-from ghirbal.attacks.auditing import audit
+from ghirbal.attacks.audit.example import Example
+from ghirbal.attacks.audit.examples_to_learn import Found, find_examples
+from ghirbal.attacks.audit.log import open_audit
+from ghirbal.attacks.audit.results import Audit
 from ghirbal.attacks.catalog import ATTACKS, DEFAULT_SUITE, SUITES
-from ghirbal.attacks.disguises import STYLES, disguise, disguise_word
-from ghirbal.attacks.edits import Draft, Edit, apply_edits
-from ghirbal.attacks.finding import Found, find_examples
-from ghirbal.attacks.kinds import KINDS, READABLE
-from ghirbal.attacks.log import open_audit
-from ghirbal.attacks.results import Audit, Example
-from ghirbal.attacks.rewrites import to_arabizi, to_dotless
+from ghirbal.disguises.edits import Draft, Edit, apply_edits
+from ghirbal.disguises.kinds import KINDS, READABLE
+from ghirbal.disguises.random_disguises import STYLES, disguise, disguise_word
+from ghirbal.disguises.rewrites import to_arabizi, to_dotless
 
 __all__ = [
     "ATTACKS",
@@ -28,7 +28,6 @@ __all__ = [
     "Post",
     "Search",
     "apply_edits",
-    "audit",
     "disguise",
     "disguise_word",
     "find_examples",

@@ -13,9 +13,9 @@ from itertools import islice
 from random import Random
 from typing import Any, Self
 
-from ghirbal.attacks.editor import Editor
-from ghirbal.attacks.edits import Draft
-from ghirbal.attacks.kinds import seeded
+from ghirbal.disguises.editor import Editor
+from ghirbal.disguises.edits import Draft
+from ghirbal.disguises.kinds import seeded
 from ghirbal.models import Model
 from ghirbal.models.policy import Policy, Scores
 

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
-from ghirbal.attacks.adaptive import Adaptive
-from ghirbal.attacks.advchar import AdvChar
-from ghirbal.attacks.advchar_best import AdvCharBest
 from ghirbal.attacks.attack import NO_CAP, Attack
-from ghirbal.attacks.blind import RandomEdits
-from ghirbal.attacks.conjunctions import Conjunctions
-from ghirbal.attacks.kinds import KINDS, kinds_of
-from ghirbal.attacks.mlm import MaskedWords
-from ghirbal.attacks.paraphrase import Paraphrase
-from ghirbal.attacks.searches import DeepWordBug, Exhaustive, Padding, WholePost
-from ghirbal.attacks.textbugger import TextBugger
-from ghirbal.attacks.uncapped import Uncapped
+from ghirbal.attacks.papers.advchar import AdvChar
+from ghirbal.attacks.papers.advchar_best import AdvCharBest
+from ghirbal.attacks.papers.conjunctions import Conjunctions
+from ghirbal.attacks.papers.mlm import MaskedWords
+from ghirbal.attacks.papers.paraphrase import Paraphrase
+from ghirbal.attacks.papers.textbugger import TextBugger
+from ghirbal.attacks.papers.uncapped import Uncapped
+from ghirbal.attacks.searches.adaptive import Adaptive
+from ghirbal.attacks.searches.plain import DeepWordBug, Exhaustive, Padding, WholePost
+from ghirbal.attacks.searches.without_scores import RandomEdits
+from ghirbal.disguises.kinds import KINDS, kinds_of
 from ghirbal.errors import InputError
 from ghirbal.registry import choose
 

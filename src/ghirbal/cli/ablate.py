@@ -34,9 +34,10 @@ def ablate(
     json: options.Json = False,
 ) -> None:
     """Measure what each part of RADAR# adds."""
-    from ghirbal import read, studies
-    from ghirbal.report import ablation as report
+    import ghirbal
+    from ghirbal import read
     from ghirbal.report import check_report_folder
+    from ghirbal.report.pages import ablation as report
 
     if output:
         check_report_folder(output, "ablation")
@@ -47,7 +48,7 @@ def ablate(
         "drop": drop or (),
         "output": output,
     }
-    result = studies.ablate(read(data, text, label, encoding), model, **settings)
+    result = ghirbal.ablate(read(data, text, label, encoding), model, **settings)
     if output:
         log.info(f"Wrote {report.write_ablation_report(result, output)}")
     if json:

@@ -107,9 +107,9 @@ def audit(
     """Attack a model with disguised posts. A rerun resumes."""
     import ghirbal
     from ghirbal import evaluation, report
-    from ghirbal.attacks.gate import shortfalls
-    from ghirbal.attacks.stealth import explain_examples
-    from ghirbal.report.findings import Findings
+    from ghirbal.attacks.audit.findings import Findings
+    from ghirbal.attacks.audit.gate import shortfalls
+    from ghirbal.attacks.audit.stealth import explain_examples
 
     report.check_report_folder(output, kind="audit")
     classifier = ghirbal.load(model, exact)
@@ -159,7 +159,7 @@ def audit(
 
 
 def _own_labels(model: Model, data: str, text: str | None, encoding: str | None, limit: int | None) -> Dataset:
-    from ghirbal.attacks.auditing import own_labels
+    from ghirbal.attacks.audit.job import own_labels
     from ghirbal.data import stream_texts
 
     posts = (post for batch in stream_texts(data, text, encoding) for post in batch if post.strip())
@@ -167,9 +167,9 @@ def _own_labels(model: Model, data: str, text: str | None, encoding: str | None,
 
 
 def _print_audit(result: Audit, fairness: Fairness | None) -> None:
-    from ghirbal.report.attack_tables import audit_tables
-    from ghirbal.report.audit_verdict import audit_verdict
-    from ghirbal.report.findings import Findings
+    from ghirbal.attacks.audit.findings import Findings
+    from ghirbal.attacks.audit.verdict import audit_verdict
+    from ghirbal.report.parts.attack_tables import audit_tables
 
     found = Findings(result)
     print(options.printable(audit_verdict(found, fairness).headline))

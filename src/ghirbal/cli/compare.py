@@ -11,7 +11,7 @@ from ghirbal.errors import InputError
 from ghirbal.progress import log
 
 if TYPE_CHECKING:
-    from ghirbal.studies import Comparison
+    from ghirbal.experiments.compare.comparison import Comparison
 
 Models = Annotated[
     list[str],
@@ -72,9 +72,10 @@ def compare(
     json: options.Json = False,
 ) -> None:
     """Set models side by side, also under attack, and list the decisions that change."""
-    from ghirbal import read, studies
+    import ghirbal
+    from ghirbal import read
     from ghirbal.report import check_report_folder
-    from ghirbal.report.comparison import write_comparison_report
+    from ghirbal.report.pages.comparison import write_comparison_report
 
     if output:
         check_report_folder(output, "comparison")
@@ -83,7 +84,7 @@ def compare(
     settings |= {"must": must, "train": train_on and read(train_on, text, label, encoding)}
     settings |= train.model_settings(None, profile=profile, balance=balance)
     tuning = {"edits": edits, "queries": queries, "similarity": similarity, "similarity_floor": similarity_floor}
-    result = studies.compare(
+    result = ghirbal.compare(
         models,
         read(data, text, label, encoding),
         attacks=[*([suite] if suite else []), *(attacks or [])],
@@ -107,8 +108,8 @@ def compare(
 
 
 def _print_comparison(result: Comparison) -> None:
-    from ghirbal.report import comparison as report
-    from ghirbal.report.robustness import robustness_tables
+    from ghirbal.report.pages import comparison as report
+    from ghirbal.report.parts.robustness import robustness_tables
 
     verdict = report.comparison_verdict(result)
     print(*map(options.printable, [verdict.headline, *verdict.sentences]), sep="\n")

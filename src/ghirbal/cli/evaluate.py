@@ -11,7 +11,7 @@ from ghirbal.progress import log
 
 if TYPE_CHECKING:
     from ghirbal.evaluation import Evaluation, Fairness
-    from ghirbal.report.tables import Table
+    from ghirbal.report.parts.tables import Table
 
 By = Annotated[str | None, Option(metavar="COLUMN", help="Also give the results for each value of this column.")]
 Rates = Annotated[
@@ -75,9 +75,9 @@ def print_tables(tables: Iterable[Table]) -> None:
 
 
 def _print_evaluation(result: Evaluation, fairness: Fairness | None) -> None:
-    from ghirbal.report.evaluation import detail_tables, fairness_tables
-    from ghirbal.report.tables import mistake_table, overall_table
-    from ghirbal.report.verdicts import evaluation_verdict, evaluation_warnings
+    from ghirbal.evaluation.verdict import evaluation_verdict, evaluation_warnings
+    from ghirbal.report.pages.evaluation import detail_tables, fairness_tables
+    from ghirbal.report.parts.tables import mistake_table, overall_table
 
     print(evaluation_verdict(result, fairness).headline)
     print_tables([overall_table({f"{result.posts:,} posts": result}), *detail_tables(result)])

@@ -95,7 +95,7 @@ def _check(post: str | None, file: str | None, output: Path | None, label: str |
     if str(output) == "-":
         raise InputError("Standard output holds the words behind each class. Give -o a file name.")
     if output and output.exists():
-        from ghirbal.report.page import check_not_report
+        from ghirbal.report.parts.page import check_not_report
 
         check_not_report(output)
 
@@ -107,7 +107,7 @@ def _is_page(output: Path) -> bool:
 def _write_page(
     output: Path, found: list[Explanation], guesses: list[str | None], drivers: Drivers | None = None, top: int = 10
 ) -> None:
-    from ghirbal.report.explanation import write_explanations
+    from ghirbal.report.pages.explanation import write_explanations
 
     write_explanations(output, found, guesses, drivers, top)
 

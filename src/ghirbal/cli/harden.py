@@ -35,13 +35,13 @@ def harden(
     as_json: options.Json = False,
 ) -> None:
     """Add the defence to a model: restoration and adversarial training. Give its training data as DATA."""
-    from ghirbal import hardening, load, read
+    from ghirbal import load, read, training
     from ghirbal.models import MODEL_FOLDER
 
     MODEL_FOLDER.check_target(output)
     original, settings = load(model), train.model_settings(extra, profile=profile, seed=seed)
     with train.checkpoints_beside(output, original) as checkpoints:
-        hardened = hardening.harden(
+        hardened = training.harden(
             original,
             read(data, text, label, encoding),
             wrap=wrap,

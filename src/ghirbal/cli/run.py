@@ -12,7 +12,7 @@ from ghirbal.errors import InputError
 from ghirbal.progress import log
 
 if TYPE_CHECKING:
-    from ghirbal.report import Run
+    from ghirbal.pipeline import Run
 
 Data = Annotated[str | None, Argument(metavar="[DATA]", help="A file of labelled posts, or - for standard input.")]
 Sample = Annotated[bool, Option("--sample", help="Use the bundled, model-written sample instead of DATA.")]
@@ -47,12 +47,12 @@ def run(
     """The main job: train, attack, harden, attack again, and write the model and its report."""
     if sample == (data is not None):
         raise InputError("Give a file of labelled posts, or --sample to try the bundled one, but not both.")
-    from ghirbal import pipeline
-    from ghirbal.attacks.gate import shortfalls
+    from ghirbal import running
+    from ghirbal.attacks.audit.gate import shortfalls
     from ghirbal.data import bundled, read
     from ghirbal.models import create
 
-    pipeline.check_output(output)
+    running.check_output(output)
     # A name that the model lacks is refused here, before it can pass for an argument of the pipeline.
     create(model, **train.model_settings(extra))
     settings = train.model_settings(extra, rounds=rounds, corpus=corpus, seed=seed, limit=limit, harmful=harmful)
@@ -67,7 +67,7 @@ def run(
         "test": None if test is None else read(test, text, label, encoding),
     }
     with train.checkpoints_beside(output / "model", model) as checkpoints:
-        result = pipeline.run(posts, output, **{**checkpoints, **settings})
+        result = running.run(posts, output, **{**checkpoints, **settings})
     if json:
         options.print_json(result.to_dict())
     else:
@@ -78,8 +78,8 @@ def run(
 
 
 def _print_run(result: Run) -> None:
-    from ghirbal.report.run import comparison_tables
-    from ghirbal.report.run_verdict import run_verdict, run_warnings
+    from ghirbal.pipeline.verdict import run_verdict, run_warnings
+    from ghirbal.report.pages.run import comparison_tables
 
     verdict = run_verdict(result)
     print(verdict.headline, *(f"- {sentence}" for sentence in verdict.sentences), sep="\n")

@@ -31,5 +31,5 @@ def serve(
 ) -> None:
     """Classify and explain posts over HTTP, with a page for moderators."""
     server = import_object("ghirbal.serve.server")
-    source = server.Source(model, exact, tuple(scripts or ()))
+    source = server.ModelAddress(model, exact, tuple(scripts or ()))
     server.serve(source, host, port, api_key_file, server.Limits.of(pairs("--set", limits)))

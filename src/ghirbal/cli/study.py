@@ -28,10 +28,10 @@ def study(
     as_json: Json = False,
 ) -> None:
     """Compare saved audits: transfer, explanations side by side, densities and correlations."""
-    from ghirbal.attacks.study import study as run_study
+    from ghirbal.attacks.audit.side_by_side import study as run_study
     from ghirbal.report import check_report_folder
-    from ghirbal.report.attack_tables import stealth_table
-    from ghirbal.report.study import heat_maps, write_study_report
+    from ghirbal.report.pages.study import heat_maps, write_study_report
+    from ghirbal.report.parts.attack_tables import stealth_table
 
     check_report_folder(output, kind="study")
     result = run_study(audits, models or (), explainers or (), pairs("--label-map", label_map))

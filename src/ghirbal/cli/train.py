@@ -138,7 +138,7 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train one model, defended against disguised text."""
-    from ghirbal import hardening, read
+    from ghirbal import read, training
     from ghirbal.data.filters import drop_posts
     from ghirbal.models import MODEL_FOLDER
 
@@ -150,4 +150,4 @@ def train(
     settings["attack_options"] = language_options(masked_model, paraphrases, paraphraser, paraphrase_prompt)
     posts = drop_posts(read(data, text, label, encoding), drop or ())
     with checkpoints_beside(output, model) as checkpoints:
-        save_and_describe(hardening.train(posts, model, **checkpoints | settings), output, as_json)
+        save_and_describe(training.train(posts, model, **checkpoints | settings), output, as_json)

@@ -42,9 +42,10 @@ def tune(
     json: options.Json = False,
 ) -> None:
     """Search for a model's best settings."""
-    from ghirbal import read, studies
+    import ghirbal
+    from ghirbal import read
     from ghirbal.report import check_report_folder
-    from ghirbal.report import tuning as report
+    from ghirbal.report.pages import tuning as report
 
     if output:
         check_report_folder(output, "tuning")
@@ -52,7 +53,7 @@ def tune(
     settings |= {"space": space, "trials": trials, "seconds": seconds, "folds": folds, "penalty": penalty}
     settings |= {"sensitivity": sensitivity, "drop": drop or (), "output": output, "ray": ray}
     settings |= train.model_settings(None, defended=False if undefended else None)
-    result = studies.tune(read(data, text, label, encoding), model, **settings)
+    result = ghirbal.tune(read(data, text, label, encoding), model, **settings)
     if output:
         log.info(f"Wrote {report.write_tuning_report(result, output)}")
     if json:

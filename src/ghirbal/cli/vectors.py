@@ -117,7 +117,7 @@ def evaluate(
     from dataclasses import asdict
 
     from ghirbal.report import check_report_folder
-    from ghirbal.report import vectors as report
+    from ghirbal.report.pages import vectors as report
     from ghirbal.vectors.comparison import Questions, compare_vectors
 
     if output:
@@ -135,7 +135,7 @@ def evaluate(
 def plot(folders: Folders, output: OutputFolder, groups: Groups = None, json: Json = False) -> None:
     """Map positive against negative words, and named entities by kind, in report.html."""
     from ghirbal.report import check_report_folder
-    from ghirbal.report import vectors as report
+    from ghirbal.report.pages import vectors as report
     from ghirbal.vectors import Vectors
     from ghirbal.vectors.comparison import Questions
 

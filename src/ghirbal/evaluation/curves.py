@@ -1,6 +1,6 @@
 """What happens as the threshold on one score moves: ROC, precision-recall and F1."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from ghirbal.evaluation.rates import Mask
 from ghirbal.models.policy import Scores
+
+# A network's loss and accuracy after each epoch.
+History = Sequence[Mapping[str, float | None]]
 
 _MOST_POINTS = 120
 

@@ -74,7 +74,8 @@ def _frequent(texts: Sequence[str], squeeze: bool) -> Hashes:
     parts = [np.unique(hash_posts(pack(chunk), squeeze)[0], return_counts=True) for chunk in chunks(texts)]
     hashes, places = np.unique(np.concatenate([part[0] for part in parts]), return_inverse=True)
     counts = np.bincount(places, np.concatenate([part[1] for part in parts]))
-    return hashes[np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= FEWEST_POSTS)]]
+    frequent: Hashes = hashes[np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= FEWEST_POSTS)]]
+    return frequent
 
 
 def _holders(texts: Sequence[str], vocabulary: Vocabulary, squeeze: bool) -> Scores:

@@ -36,7 +36,7 @@ def add_api(app: FastAPI, details: schemas.Details, limits: Limits, batcher: Bat
         limits.check_texts([asked.text])
         return answer({"results": await worker(probing.disguised, asked.text, asked.seed)})
 
-    @app.post("/v1/upload", response_model=schemas.Posts, openapi_extra={"requestBody": _FILE | {"required": True}})
+    @app.post("/v1/upload", response_model=schemas.Upload, openapi_extra={"requestBody": _FILE | {"required": True}})
     async def upload(
         request: Request,
         name: Annotated[str, Query(max_length=300, description="Its suffix hints at the format.")] = "The file",

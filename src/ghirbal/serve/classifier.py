@@ -21,7 +21,7 @@ _WARM_UP = ["يا غ ب ي", "sba7 el 5eir"]
 
 
 @dataclass(frozen=True)
-class Source:
+class ModelAddress:
     """Enough to open the same model in another process."""
 
     model: str
@@ -31,7 +31,7 @@ class Source:
 
 
 class Classifier:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ModelAddress) -> None:
         named = [choose("script", name.title(), {script: script for script in SCRIPTS}) for name in source.scripts]
         self.source, self.model = source, load(source.model, source.exact)
         self.version = _version(source.model, self.model)

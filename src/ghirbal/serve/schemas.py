@@ -86,7 +86,7 @@ class Post(TypedDict):
     label: Annotated[str | None, Field(description="A moderator's label, in a file that came from /v1/download.")]
 
 
-class Posts(TypedDict):
+class Upload(TypedDict):
     posts: list[Post]
     empty_rows: int
 

@@ -14,7 +14,7 @@ from ghirbal.errors import InputError
 from ghirbal.progress import log
 from ghirbal.serve.access import KEY_VARIABLE, read_key
 from ghirbal.serve.app import create_app
-from ghirbal.serve.classifier import Classifier, Source
+from ghirbal.serve.classifier import Classifier, ModelAddress
 from ghirbal.serve.limits import Limits
 from ghirbal.serve.worker import Worker
 
@@ -41,7 +41,7 @@ class _BoundedHead(HttpToolsProtocol):
         super().on_body(body)
 
 
-def serve(source: Source, host: str, port: int, key_file: Path | None, limits: Limits) -> None:
+def serve(source: ModelAddress, host: str, port: int, key_file: Path | None, limits: Limits) -> None:
     """Serve until SIGTERM or SIGINT. Connections wait until the model is ready."""
     key = read_key(key_file)
     with _bound(host, port, key is not None) as listener:

@@ -11,7 +11,7 @@ from ghirbal.errors import InputError
 from ghirbal.explainers.display import direction
 from ghirbal.serve.classifier import Classifier
 from ghirbal.serve.limits import Limits, Refusal
-from ghirbal.serve.schemas import Labelled, Post, Posts
+from ghirbal.serve.schemas import Labelled, Post, Upload
 
 _COLUMNS = ["row", "text", "label", "labelled_by"]
 # How the reader tells users of the command to choose a column.
@@ -19,7 +19,7 @@ _OPTION = "with --text (text= in Python)"
 _SUFFIX = re.compile(r"(\.[A-Za-z]{1,8}(\.gz|\.zst)?)?\Z")
 
 
-def uploaded(classifier: Classifier, content: bytes, name: str, column: str | None, limits: Limits) -> Posts:
+def uploaded(classifier: Classifier, content: bytes, name: str, column: str | None, limits: Limits) -> Upload:
     with TemporaryDirectory(prefix="ghirbal-") as folder:
         # Of the client's name for the file, only a plain suffix reaches the disk.
         path = Path(folder, "upload" + next(_SUFFIX.finditer(name))[0])
@@ -30,7 +30,7 @@ def uploaded(classifier: Classifier, content: bytes, name: str, column: str | No
         except InputError as error:
             raise Refusal(422, str(error).replace(str(path), name).replace(_OPTION, "as the text column")) from None
     posts = [post for post in rows if post["text"].strip()]
-    return Posts(posts=posts, empty_rows=len(rows) - len(posts))
+    return Upload(posts=posts, empty_rows=len(rows) - len(posts))
 
 
 def _posts(file: data.Posts, classes: list[str], limits: Limits) -> Iterator[Post]:

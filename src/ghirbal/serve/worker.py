@@ -13,7 +13,7 @@ from typing import Any
 
 from ghirbal.progress import log
 from ghirbal.serve.answers import refusal_for
-from ghirbal.serve.classifier import Classifier, Source
+from ghirbal.serve.classifier import Classifier, ModelAddress
 from ghirbal.serve.limits import Limits, Refusal
 
 _NICENESS = 10
@@ -71,7 +71,7 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _run[Made](source: Source, version: str, job: Callable[..., Made], *arguments: Any) -> Made:
+def _run[Made](source: ModelAddress, version: str, job: Callable[..., Made], *arguments: Any) -> Made:
     try:
         if (classifier := _open(source)).version != version:
             raise Refusal(503, "The model's files have changed since the service started. Restart it.")

@@ -15,17 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ghirbal.jit import tight_kernel
-from ghirbal.vectors.lanes import (
-    WIDTH,
-    lane_inline,
-    load,
-    multiply_add,
-    padded_zeros,
-    prefetch,
-    spread,
-    store,
-    total,
-)
+from ghirbal.vectors.simd import WIDTH, lane_inline, load, multiply_add, padded_zeros, prefetch, spread, store, total
 
 Floats = NDArray[np.float32]
 Rows = NDArray[np.int32]

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ghirbal.errors import InputError
 from ghirbal.jit import tight_kernel
 from ghirbal.vectors.kernels import Floats
-from ghirbal.vectors.lanes import WIDTH, load, multiply_add, padded_zeros, prefetch, spread, total
+from ghirbal.vectors.simd import WIDTH, load, multiply_add, padded_zeros, prefetch, spread, total
 from ghirbal.workers import cores
 
 _CACHED_ROWS = 512

@@ -13,9 +13,9 @@ from ghirbal.files import FolderFormat
 from ghirbal.progress import log, progress
 from ghirbal.vectors.corpus import Corpus, frequent, renumbering
 from ghirbal.vectors.kernels import END, Block, Floats, Scratch, train_block
-from ghirbal.vectors.lanes import padded_zeros
 from ghirbal.vectors.sampling import Noise, huffman_links, keep_chances
 from ghirbal.vectors.settings import Settings
+from ghirbal.vectors.simd import padded_zeros
 
 CHECKPOINT = FolderFormat("checkpoint", "checkpoint.json", 1)
 CHECKPOINT_SECONDS = 600.0

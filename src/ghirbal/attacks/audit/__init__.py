@@ -1,0 +1,1 @@
+"""Running attacks on a model, and logging and summing up what they find."""

@@ -1,0 +1,44 @@
+"""How far a successful attack moved the explanation. It is measured the same way for every attack."""
+
+from collections.abc import Iterable
+from statistics import fmean
+from typing import Any
+
+from ghirbal.attacks.audit.example import Example
+from ghirbal.explainers import Explainer
+from ghirbal.explainers.agreement import iou
+from ghirbal.models import Model
+
+# The key in `Example.extra`.
+EXPLANATION = "explanation"
+_DECIMALS = 5
+# Reports cut longer posts, and show no weights for them.
+_LONGEST_SHOWN = 600
+
+
+def judge(model: Model, audit_seed: int, method: str, samples: int | None) -> Explainer:
+    """An explainer with a seed that no attack has seen, so that fitting its sampling noise earns nothing."""
+    return Explainer(model, method, samples, audit_seed + 1)
+
+
+def compare(explainer: Explainer, example: Example) -> dict[str, Any]:
+    """The IoU of a success's two explanations, and each text's word weights for the original label."""
+    both = list(explainer.many([example.text, example.adversarial or example.text]))
+    benign, adversarial = (
+        {"spans": list(map(list, one.spans)), "weights": one.class_weights[both[0].predicted].round(_DECIMALS).tolist()}
+        for one in both
+    )
+    return {"method": explainer.method, "iou": iou(*both), "benign": benign, "adversarial": adversarial}
+
+
+def explain_examples(model: Model, examples: Iterable[Example]) -> None:
+    """Give word weights to those of a few examples that have none, by a method that is quick on this model."""
+    explainer = Explainer(model, "shap" if model.kind == "linear" else "occlusion")
+    for example in examples:
+        if EXPLANATION not in example.extra and len(example.text) <= _LONGEST_SHOWN:
+            example.extra[EXPLANATION] = compare(explainer, example)
+
+
+def mean_iou(examples: Iterable[Example]) -> float | None:
+    known = [example.extra[EXPLANATION]["iou"] for example in examples if EXPLANATION in example.extra]
+    return fmean(known) if known else None

@@ -1,0 +1,1 @@
+"""Attacks from published papers, and their variants."""

@@ -1,0 +1,1 @@
+"""The general searches for edits that fool a model."""

@@ -1,0 +1,1 @@
+"""Questions that take several models to answer: comparison, tuning and ablation."""

@@ -1,0 +1,1 @@
+"""Several models on the same posts, and under the same attacks."""

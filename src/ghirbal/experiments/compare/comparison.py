@@ -1,0 +1,249 @@
+"""`compare`: several models on the same posts, as in RADAR#'s Table 5, and under the same attacks."""
+
+import copy
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from ghirbal.attacks import Audit
+from ghirbal.attacks.catalog import Attacks
+from ghirbal.data import Dataset, Source, read, trainable
+from ghirbal.errors import InputError
+from ghirbal.evaluation import Evaluation, evaluate
+from ghirbal.evaluation.differences import accuracy_gain
+from ghirbal.experiments.compare.answers import Answer, Breach, Changes, breaches, changes_between
+from ghirbal.experiments.compare.contenders import HARDENED, Failures, Workshop, named
+from ghirbal.experiments.compare.robustness import Gain, Robustness, attack_gains, standing
+from ghirbal.experiments.compare.shared_attacks import SharedAttacks
+from ghirbal.experiments.compare.size import count_parameters
+from ghirbal.files import StrPath
+from ghirbal.limits import check_post_limit
+from ghirbal.models import Model, harmful_classes, load, match_data
+from ghirbal.models.policy import Scores
+from ghirbal.progress import log
+
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """None is unknown. `roc_auc` is of harmful against harmless posts, or else the mean over the classes."""
+
+    name: str
+    kind: str
+    evaluation: Evaluation
+    roc_auc: float | None
+    training_seconds: float | None
+    seconds_per_post: float
+    parameters: int | None
+    breaches: list[Breach]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """The first model is the one in service: `changes` are from it to each of the others."""
+
+    format: int = 1
+    posts: int
+    must_posts: int
+    models: list[Entry]
+    changes: list[Changes]
+    robustness: Robustness | None = None
+    # Why each model or attack that is missing was left out.
+    failures: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def candidates(self) -> list[Entry]:
+        return self.models[1:] or self.models
+
+    @property
+    def passed(self) -> bool:
+        """Whether every candidate gets all the must-catch and must-allow posts right."""
+        return not any(entry.breaches for entry in self.candidates)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"passed": self.passed}
+
+
+def compare(
+    models: Sequence[Any] | Mapping[str, Any],
+    data: Source,
+    *,
+    must: Source | None = None,
+    train: Source | None = None,
+    attacks: Attacks = None,
+    attack_options: Mapping[str, Any] | None = None,
+    limit: int | None = None,
+    harden: bool | Mapping[str, Any] = False,
+    pairs: Sequence[Pair] = (),
+    output: StrPath | None = None,
+    harmful: Sequence[str] | None = None,
+    label_map: Mapping[str, str] | None = None,
+    exact: bool = False,
+    seed: int = 0,
+    **settings: Any,
+) -> Comparison:
+    """Measure models, given in a list or by name, on the same posts.
+
+    A kind of model, such as `linear`, or an encoder's preset is first trained on `train`, with those of the settings
+    that it has. `must` holds posts labelled catch or allow.
+
+    With `attacks`, each model is attacked on the first `limit` posts; `attack_options` are those of `audit`. A model or
+    attack that fails is then listed in `failures`, and with `output` a rerun resumes. `harden`, which may hold settings
+    for `ghirbal.harden`, adds each model as hardened on `train` against those attacks. `pairs` names models
+    before and after hardening, where kind and encoder do not show it.
+    """
+    posts, musts, sources = read(data), None if must is None else read(must), named(models)
+    options = {name: value for name, value in (attack_options or {}).items() if value is not None}
+    _check(posts, sources, pairs, limit)
+    if not attacks and (options or limit or harden or pairs):
+        raise InputError(
+            "Attack options, --limit, --harden and --pair need attacks. Add --suite paper or --attack NAME."
+        )
+    if harden and train is None:
+        raise InputError("Hardening needs the training posts. Add --train FILE.")
+    failures, folder = Failures(tolerated=bool(attacks)), Path(output) if output and attacks else None
+    workshop = Workshop(None if train is None else trainable(train), folder)
+    makers = workshop.makers(sources, settings | {"harmful": harmful, "seed": seed}, set(settings), failures)
+    with TemporaryDirectory(prefix="ghirbal-") as scratch:
+        attacked = posts.take(range(min(len(posts), limit or len(posts))))
+        attacking = SharedAttacks.of(attacked, attacks, options, folder or Path(scratch), failures) if attacks else None
+        trial, couples = _Trial(posts, musts, attacking, harmful, label_map, exact, seed), list(pairs)
+        for name in list(makers):
+            with failures.of(name):
+                # Only the results are kept, so that five large encoders need the memory of one.
+                trial.add(name, model := makers.pop(name)())
+            if attacking and harden and name in trial.entries:
+                couples.append((name, after := HARDENED.format(name)))
+                with failures.of(after):
+                    given = {"label_map": label_map, "harmful": harmful, **({} if harden is True else harden)}
+                    trial.add(after, workshop.hardened(after, model, attacking.chosen, given))
+    return trial.result(couples, failures.reasons)
+
+
+def _check(posts: Dataset, sources: Mapping[str, Any], pairs: Sequence[Pair], limit: int | None) -> None:
+    if not len(posts):
+        raise InputError("There are no posts to compare the models on.")
+    check_post_limit(limit)
+    if unknown := [name for pair in pairs for name in pair if name not in sources]:
+        raise InputError(f"A pair names {unknown[0]!r}, which is not among the models: {', '.join(sources)}.")
+
+
+@dataclass
+class _Trial:
+    posts: Dataset
+    musts: Dataset | None
+    attacking: SharedAttacks | None
+    harmful: Sequence[str] | None
+    label_map: Mapping[str, str] | None
+    exact: bool
+    seed: int
+
+    def __post_init__(self) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.answers: dict[str, list[Answer]] = {}
+        self.audits: dict[str, dict[str, Audit]] = {}
+        # By kind and encoder, the names of the undefended models and of the defended ones.
+        self.families: dict[tuple[str, Any], tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+
+    def add(self, name: str, found: Model) -> None:
+        log.info(f"Scoring with {name}")
+        model = _judging(load(found, self.exact), self.harmful)
+        entry, answers = _measure(name, model, self.posts, self.label_map, self.seed)
+        if self.musts:
+            entry = replace(entry, breaches=breaches(model, self.musts, self.label_map))
+        if self.attacking:
+            self.audits[name] = self.attacking.audits(name, model, self.label_map, self.seed)
+        self.entries[name], self.answers[name] = entry, answers
+        self.families[model.kind, getattr(model, "encoder", None)][bool(model.defended)].append(name)
+
+    def result(self, pairs: Sequence[Pair], failures: dict[str, str]) -> Comparison:
+        if not self.entries:
+            raise InputError("\n".join(["Every model failed.", *(f"{name}: {why}" for name, why in failures.items())]))
+        first, *others = self.answers
+        return Comparison(
+            posts=len(self.posts),
+            must_posts=len(self.musts or ()),
+            models=list(self.entries.values()),
+            changes=[changes_between(first, name, self.answers, self.posts, self.seed) for name in others],
+            robustness=self._robustness(self.attacking, pairs) if self.attacking else None,
+            failures=failures,
+        )
+
+    def _robustness(self, attacking: SharedAttacks, pairs: Sequence[Pair]) -> Robustness:
+        apart, floor = list(attacking.apart), attacking.similarity["floor"]
+        ranking = [standing(name, audits, apart, floor) for name, audits in self.audits.items()]
+        ranking.sort(
+            key=lambda one: (-one.worst_case.count, -sum(d.accuracy_after.count for d in one.attacks.values()))
+        )
+        evident = [
+            (plain[0], name) for plain, defended in self.families.values() if len(plain) == 1 for name in defended
+        ]
+        gains = [self._gain(*pair) for pair in pairs or evident if self.audits.keys() >= set(pair)]
+        names = [attack.name for attack in attacking.attacks]
+        return Robustness(len(attacking.posts), names, apart, attacking.similarity, ranking, gains)
+
+    def _gain(self, before: str, after: str) -> Gain:
+        old, new = (
+            [answer.label == label for answer, label in zip(self.answers[name], self.posts.labels, strict=True)]
+            for name in (before, after)
+        )
+        first, both = self.entries[before].training_seconds, self.entries[after].training_seconds
+        attacks = attack_gains(self.audits[before], self.audits[after], self.seed)
+        return Gain(
+            before, after, accuracy_gain(old, new, self.seed), attacks, both / first - 1 if first and both else None
+        )
+
+
+def _judging(model: Model, harmful: Sequence[str] | None) -> Model:
+    """Thresholds that were set for other harmful classes mean nothing for these."""
+    classes = model.policy_.harmful if harmful is None else harmful_classes(model.classes_, harmful)
+    if classes == model.policy_.harmful:
+        return model
+    changed = copy.copy(model)
+    changed.policy_ = replace(model.policy_, harmful=classes, review_above=1.0, block_above=1.0)
+    return changed
+
+
+def _measure(
+    name: str, model: Model, posts: Dataset, label_map: Mapping[str, str] | None, seed: int
+) -> tuple[Entry, list[Answer]]:
+    # Models may spell their classes differently, so answers are given in the data's own labels.
+    spelt = dict(zip(match_data(model, posts, label_map).tolist(), posts.labels, strict=True))
+    names = [spelt.get(position, str(own)) for position, own in enumerate(model.classes_)]
+    # The first call loads kernels and weights.
+    model.predict_proba(posts.texts[:1])
+    start, probabilities = time.perf_counter(), model.predict_proba(posts.texts)
+    seconds = time.perf_counter() - start
+    evaluation = evaluate(_remembering(model, posts.texts, probabilities), posts, label_map=label_map, seed=seed)
+    entry = Entry(
+        name=name,
+        kind=model.kind,
+        evaluation=evaluation,
+        roc_auc=_roc_auc(evaluation),
+        training_seconds=getattr(model, "training_seconds_", None),
+        seconds_per_post=seconds / len(posts),
+        parameters=count_parameters(model),
+        breaches=[],
+    )
+    return entry, Answer.all_of(model, probabilities, names)
+
+
+def _remembering(model: Model, texts: list[str], probabilities: Scores) -> Model:
+    """A copy that looks these posts up instead of scoring them again."""
+    rows, remembering = {text: row for row, text in enumerate(texts)}, copy.copy(model)
+    vars(remembering)["predict_proba"] = lambda asked: probabilities[[rows[text] for text in asked]]
+    return remembering
+
+
+def _roc_auc(evaluation: Evaluation) -> float | None:
+    if evaluation.detection and evaluation.detection.curve:
+        return evaluation.detection.curve.roc_auc
+    areas = [scores.curve.roc_auc for scores in evaluation.per_class.values() if scores.curve]
+    return float(np.mean(areas)) if areas else None

@@ -1,5 +1,0 @@
-"""Training with the defence: restoration, examples that are fair to groups, and adversarial training."""
-
-from ghirbal.hardening.jobs import harden, train
-
-__all__ = ["harden", "train"]

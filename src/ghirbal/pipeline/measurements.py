@@ -1,0 +1,57 @@
+"""What the main job measured, as plain data."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ghirbal.attacks import Audit
+from ghirbal.attacks.audit.findings import Findings
+from ghirbal.data import Flaws
+from ghirbal.evaluation import Evaluation, Fairness
+from ghirbal.evaluation.curves import History
+
+
+@dataclass(frozen=True)
+class DataFacts:
+    """`rows` counts the usable rows of the data. `test_flaws` is None unless the test posts were given apart."""
+
+    name: str | None
+    rows: int
+    train_rows: int
+    test_rows: int
+    attacked_rows: int
+    classes: dict[str, int]
+    flaws: Flaws
+    test_flaws: Flaws | None
+    test_repeats_of_training: int
+    is_sample: bool
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """One model on the test posts."""
+
+    evaluation: Evaluation
+    audit: Audit
+    fairness: Fairness | None
+    history: History = ()
+
+    @cached_property
+    def findings(self) -> Findings:
+        return Findings(self.audit)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "evaluation": self.evaluation.to_dict(),
+            "audit": self.findings.summary,
+            "fairness": self.fairness and self.fairness.to_dict(),
+            "history": list(self.history),
+        }
+
+
+@dataclass(frozen=True)
+class Measurements:
+    data: DataFacts
+    settings: dict[str, Any]
+    undefended: Assessment
+    hardened: Assessment

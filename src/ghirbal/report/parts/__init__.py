@@ -1,0 +1,1 @@
+"""The tables, plots and posts that pages are made of."""
