@@ -1,10 +1,9 @@
-"""Reading and splitting files, beside pandas, DuckDB and scikit-learn."""
+"""Reading and splitting files, beside pandas and scikit-learn."""
 
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import duckdb
 import pandas as pd
 from sklearn.model_selection import StratifiedGroupKFold
 
@@ -36,14 +35,8 @@ def _row_counts() -> Iterator[Figure]:
         path = Path(folder, "posts.csv")
         for case, (content, rows) in HARD.items():
             path.write_text(content)
-            yield Figure(f"rows when {case}", f"{len(read(path)):,}", f"DuckDB {_duckdb_rows(path)}", f"{rows:,}")
-
-
-def _duckdb_rows(path: Path) -> str:
-    try:
-        return f"{len(duckdb.read_csv(str(path)).fetchall()):,}"
-    except duckdb.Error:
-        return "fails"
+            peer = pd.read_csv(path, sep="\t" if "\t" in content else ",")
+            yield Figure(f"rows when {case}", f"{len(read(path)):,}", f"pandas {len(peer):,}", f"{rows:,}")
 
 
 def _best(work: Callable[[], object]) -> float:

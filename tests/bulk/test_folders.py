@@ -10,7 +10,7 @@ def folder(tmp_path):
         "a.csv": "id,text\n1,أَنْتَ\n2,\n".encode(),
         "b/c.jsonl.gz": gzip.compress(json.dumps({"tweet": "إلى", "ID": 3, "place": "x"}).encode()),
         "b/empty.txt": b"",
-        "d.txt": "آخر سطر\n".encode("cp1256"),
+        "d.txt": "آخر سطر\n".encode("utf-16"),
         ".DS_Store": bytes(100),
         "~$a.xlsx": bytes(100),
     }
@@ -28,6 +28,12 @@ def test_files_of_any_format_make_one_table(cli, folder):
         "3,إلى,x,b/c.jsonl.gz,الي",
         ",آخر سطر,,d.txt,اخر سطر",
     ]
+
+
+def test_a_named_encoding_leaves_the_unicode_files_alone(cli, folder):
+    expected = cli("clean", folder).out
+    (folder / "d.txt").write_bytes("آخر سطر\n".encode("cp720"))
+    assert cli("clean", folder, "--encoding", "cp720").out == expected
 
 
 def test_a_folder_is_a_corpus(cli, folder, tmp_path):

@@ -82,9 +82,9 @@ def test_the_input_is_never_overwritten(cli, model, posts):
 
 
 def test_a_late_bad_row_leaves_no_output(cli, model, tmp_path):
-    (tmp_path / "a.csv").write_text("id,text\n" + "1,a b\n" * 9000 + "2,c,d\n")
+    (tmp_path / "a.csv").write_bytes(("id,text\n" + "1,كلام عادي\n" * 30_000).encode() + b"2,\xff\n")
     result = cli("predict", model, tmp_path / "a.csv", "-o", tmp_path / "out.csv")
-    assert (result.code, "Row 9,002" in result.err) == (2, True)
+    assert (result.code, "line 30,002" in result.err) == (2, True)
     assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
 
 
@@ -92,4 +92,4 @@ def test_standard_input_is_scored_without_heavy_imports(model):
     code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from ghirbal.cli.app import main; main()"
     out = subprocess.check_output([sys.executable, "-c", code, "predict", model, "-"], input="مرحبا".encode()).decode()
     assert out.splitlines()[1].startswith("مرحبا,")
-    assert not {"duckdb", "pandas", "sklearn", "torch", "matplotlib"} & set(out.split())
+    assert not {"pyarrow", "pandas", "sklearn", "torch", "matplotlib"} & set(out.split())

@@ -7,8 +7,9 @@ import subprocess
 import sys
 import zipfile
 
-import duckdb
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
@@ -61,8 +62,8 @@ def far_cell(path):
 
 
 def inflating_parquet(path):
-    rows = duckdb.sql("SELECT range || repeat('a', 100000) AS text, 'x' AS label FROM range(600)")
-    rows.write_parquet(str(path), compression="zstd")
+    rows = pa.table({"text": [f"{row}{'a' * 100_000}" for row in range(600)], "label": ["x"] * 600})
+    pq.write_table(rows, path, compression="zstd")
 
 
 def long_json_array(path):

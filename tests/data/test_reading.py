@@ -7,7 +7,6 @@ import sys
 import threading
 from compression import zstd
 
-import duckdb
 import openpyxl
 import pandas as pd
 import pytest
@@ -107,6 +106,18 @@ def test_utf_16_without_its_mark_is_refused(tmp_path, encoding):
         read(save(tmp_path, table(ROWS).encode(encoding)))
 
 
+@pytest.mark.parametrize("encoding", ["cp1256", "iso8859-6", "cp720", "mac-arabic"])
+@pytest.mark.parametrize("rows", [2, 20, 600])
+def test_a_legacy_file_gives_its_text_or_asks_for_the_encoding(tmp_path, encoding, rows):
+    texts = [text.encode(encoding, "ignore").decode(encoding) for text in sample().texts[:rows]]
+    path = save(tmp_path, b"text\tlabel\n" + b"".join(text.encode(encoding) + b"\tx\n" for text in texts))
+    try:
+        assert read(path).texts == texts
+    except InputError as error:
+        assert "--encoding" in str(error)
+        assert rows == 2 or encoding == "mac-arabic"
+
+
 def test_windows_1252_is_not_taken_for_arabic(tmp_path):
     texts = ["Größe über alles, señor", "It’s a “great” café in São Paulo", "nothing special in this one"]
     assert read(save(tmp_path, table([HEADER, *zip(texts, "aba", strict=True)]).encode("cp1252"))).texts == texts
@@ -138,9 +149,100 @@ def test_quoting_that_starts_late(tmp_path):
     assert read(save(tmp_path, table([*[("a b", "NOT")] * 6000, *ROWS]))).texts[6000:] == CLEAN.texts
 
 
-def test_a_row_with_too_many_cells_is_named(tmp_path):
-    with pytest.raises(InputError, match=r"Row 3 .* 3 cells"):
-        read(save(tmp_path, "text,label\none two,x\nthree,four,y\n"))
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize(
+    "layout", ["{text}{delimiter}{label}", "{label}{delimiter}{text}", "{row}{delimiter}{text}{delimiter}{label}"]
+)
+def test_quotes_that_swallow_rows_are_named_and_join_none(tmp_path, delimiter, layout, caplog):
+    texts = ["first post", '"one two', "three four", 'five six"', "last post"]
+    rows = [{"row": "id", "text": "text", "label": "label"}]
+    rows += [{"row": row, "text": text, "label": "xy"[row % 2]} for row, text in enumerate(texts)]
+    assert (
+        read(save(tmp_path, "".join(layout.format(**row, delimiter=delimiter) + "\n" for row in rows))).texts == texts
+    )
+    assert "quotes at line 3" in caplog.text
+
+
+@pytest.mark.parametrize("post", ["hello,world\nand more", "hello,x\nand more"])
+def test_a_quoted_post_of_several_lines_stays_one(tmp_path, post):
+    rows = [*ROWS, (post, "x")]
+    assert read(save(tmp_path, table([HEADER, *rows]))).texts == [text for text, _ in rows]
+
+
+def test_a_row_with_too_many_cells_is_set_aside_by_line(tmp_path, caplog):
+    data = read(save(tmp_path, table([HEADER, *ROWS, ("three", "four", "OFF"), ("", "OFF")])))
+    assert (data, data.flaws) == (CLEAN, Flaws(without_text=1, overfull=1))
+    assert "no text: 1 (line 11)" in caplog.text
+    assert "columns: 1 (line 10)" in caplog.text
+    assert list(data.lines) == [2, 3, 4, 5, 6, 7, 9]
+
+
+def test_many_rows_with_too_many_cells_stop_the_reading(tmp_path):
+    with pytest.raises(InputError, match=r"2 cells: lines 3, 4\. Put quotes"):
+        read(save(tmp_path, "text,label\none two,x\nthree,four,y\nfive,six,y\n"))
+
+
+@pytest.mark.parametrize("layout", ["__label__{label} {text}", "__label__{label}\t{text}", "{text} __label__{label}"])
+def test_fasttext(tmp_path, layout):
+    rows = [row for row in ROWS if "\n" not in row[0]]
+    content = "".join(layout.format(text=text, label=label) + "\n" for text, label in rows)
+    assert read(save(tmp_path, content, "train.txt")) == read(rows)
+
+
+@pytest.mark.parametrize("encoding", ["cp1256", "iso8859-6", "mac-arabic", "utf-16-le", "utf8"])
+def test_a_named_encoding(tmp_path, encoding):
+    assert read(save(tmp_path, table([HEADER, *ROWS]).encode(encoding)), encoding=encoding) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cause"), [("latin-99", "no encoding"), ("hex", "no encoding"), ("utf-8", "line 2")]
+)
+def test_a_wrong_encoding(tmp_path, encoding, cause):
+    with pytest.raises(InputError, match=cause):
+        read(save(tmp_path, table([HEADER, *ROWS]).encode("cp1256")), encoding=encoding)
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "records", "split", "table"])
+@pytest.mark.parametrize("index", [range(7, 0, -1), list("gfedcba")])
+def test_every_json_layout_of_pandas(tmp_path, orient, index):
+    data = read(save(tmp_path, pd.DataFrame(ROWS, index, HEADER).to_json(orient=orient), "posts.json"))
+    assert (data.texts, data.labels) == (CLEAN.texts, CLEAN.labels)
+
+
+def test_json_columns_are_joined_by_key(tmp_path):
+    columns = {"text": {"0": "a b", "1": "c d", "2": "e f"}, "label": {"1": "y", "0": "x"}}
+    assert read(save(tmp_path, json.dumps(columns), "a.json")) == Dataset(["a b", "c d"], ["x", "y"])
+
+
+@pytest.mark.parametrize("name", ["posts.json", "posts"])
+@pytest.mark.parametrize(
+    "document",
+    [
+        lambda rows: json.dumps({"data": rows, "includes": {"users": [{"name": "a"}]}, "meta": {"count": 7}}),
+        lambda rows: json.dumps({"kind": "list", "items": rows}, indent=2),
+        lambda rows: json.dumps({"response": {"comments": rows}}),
+        lambda rows: json.dumps([{"data": rows[:3]}, {"data": rows[3:]}]),
+        lambda rows: "\n".join(json.dumps({"data": page}) for page in (rows[:3], [], rows[3:])),
+    ],
+)
+def test_pages_of_nested_json(tmp_path, name, document):
+    rows = [{"snippet": {"textOriginal": text, "author": "ابن الكلب"}, "label": label} for text, label in ROWS]
+    data = read(save(tmp_path, document(rows), name), text="snippet.textOriginal")
+    assert (data.texts, data.labels) == (CLEAN.texts, CLEAN.labels)
+
+
+def test_two_columns_that_could_hold_the_labels_are_ambiguous(caplog):
+    columns = {"text": CLEAN.texts, "sentiment": CLEAN.labels}
+    with pytest.raises(InputError, match="--label"):
+        read(columns | {"target": CLEAN.labels[::-1]})
+    with caplog.at_level("INFO", "ghirbal"):
+        assert read(columns | {"label": CLEAN.labels[::-1]}).labels == CLEAN.labels[::-1]
+    assert "from column 'text', and the labels from 'label'" in caplog.text
+
+
+def test_missing_labels_and_arabic_spellings():
+    labels = ["مسيء", "مسيء", "مسئ", "مسيئ", "NA", "NULL", "N/A"]
+    assert read(zip(CLEAN.texts, labels, strict=True)).labels == ["مسيء"] * 4
 
 
 @pytest.mark.parametrize("post", ["نص", "text", "تعليق", "nice post", "غبي"])
@@ -168,9 +270,9 @@ def test_json_formats(tmp_path):
 def test_file_names_are_not_patterns_or_sql(tmp_path, name):
     frame = pd.DataFrame(ROWS, columns=HEADER)
     (tmp_path / name).parent.mkdir(exist_ok=True)
-    duckdb.from_df(frame).write_parquet(str(tmp_path / name))
-    duckdb.from_df(frame).write_parquet(str((tmp_path / name).with_name("ab.parquet")))
-    duckdb.from_df(frame[:1]).write_parquet(str(tmp_path / "ab.parquet"))
+    frame.to_parquet(tmp_path / name)
+    frame.to_parquet((tmp_path / name).with_name("ab.parquet"))
+    frame[:1].to_parquet(tmp_path / "ab.parquet")
     assert read(tmp_path / name) == CLEAN
 
 
@@ -247,6 +349,7 @@ def test_sheets(tmp_path):
         ("a.xlsx", b"<html>Sign in</html>", "not the .xlsx file"),
         ("a.parquet", b"PAR1\x15broken", "cannot be read as Parquet"),
         ("a.jsonl", b'{"text": "a", "label": "b"}\n{"text": ', "Line 2 .* not valid JSON"),
+        ("a.csv", b"% notes\n@RELATION posts\n\n@attribute text string\n@data\n'a b',x\n", "ARFF"),
         ("a.jsonl", b"[" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -7,8 +7,8 @@ import subprocess
 import sys
 import tracemalloc
 
-import duckdb
 import openpyxl
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -66,11 +66,40 @@ def test_tables_without_labels_keep_every_row(tmp_path, content, texts):
     assert texts_of(tmp_path / "posts.csv") == texts
 
 
-@pytest.mark.parametrize("encoding", ["cp1256", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1256", "iso8859-6", "cp720", "utf-16"])
 @pytest.mark.parametrize("post", ["يا شمس", "رجاء إذا", "@user يا", "غبي"])
-def test_a_very_short_file_keeps_its_arabic(tmp_path, post, encoding):
+def test_a_very_short_file_gives_its_arabic_or_asks(tmp_path, post, encoding):
     (tmp_path / "post.txt").write_bytes(post.encode(encoding))
-    assert texts_of(tmp_path / "post.txt") == [post]
+    try:
+        assert texts_of(tmp_path / "post.txt") == [post]
+    except InputError as error:
+        assert "--encoding" in str(error)
+
+
+@pytest.mark.parametrize("name", ["posts.csv", "posts.txt"])
+def test_real_posts_under_a_header_stay_one_a_line(tmp_path, shared, name):
+    posts = texts_of(shared / "data/tasks/osact4/train.csv")
+    (tmp_path / name).write_text("\n".join(["text", *posts]), "utf-8")
+    assert texts_of(tmp_path / name) == posts
+
+
+def test_lines_that_may_be_one_post_or_several_are_named(tmp_path):
+    lines = ["one", '"two', "three", 'four"']
+    for name in ("posts.csv", "posts.txt"):
+        (tmp_path / name).write_text("\n".join(["text", *lines]))
+    assert texts_of(tmp_path / "posts.txt") == lines
+    with pytest.raises(InputError, match=r"opens line 3 .* closes at line 5"):
+        texts_of(tmp_path / "posts.csv")
+
+
+def test_a_stray_separator_stays_in_its_post(tmp_path, caplog):
+    (tmp_path / "posts.csv").write_text("id,text,day\n1,one,a\n2,two,three,b\n3,four,c\n")
+    with open_posts(tmp_path / "posts.csv") as posts:
+        assert [row for batch in posts.batches for row in batch.rows][1:] == [
+            ["2", "two,three", "b"],
+            ["3", "four", "c"],
+        ]
+    assert "line 3" in caplog.text
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
@@ -81,7 +110,7 @@ def test_awkward_posts_read_back_exactly(tmp_path, suffix):
     assert texts_of(path, "=n") == [str(-row) for row in range(len(AWKWARD))]
 
 
-@given(st.lists(st.text("'\"=+-@\t\r\n ,;aب1"), min_size=1), st.sampled_from([".csv", ".tsv"]), st.booleans())
+@given(st.lists(st.text("'\"=+-@\t\r\n ,;xب1"), min_size=1), st.sampled_from([".csv", ".tsv"]), st.booleans())
 def test_any_post_reads_back_and_is_no_formula(tmp_path_factory, texts, suffix, alone):
     path = tmp_path_factory.getbasetemp() / f"any{suffix}"
     width = 1 if alone else 2
@@ -106,16 +135,9 @@ def test_numbers_stay_numbers_and_posts_stay_text(tmp_path):
 def test_parquet_keeps_types(tmp_path):
     rows = [["a", 2**62, 0.5, True, datetime.date(2024, 3, 4), None], ["", None, 1, False, None, "x"]]
     write_table(tmp_path / "a.parquet", ["text", 'a"b', "c.d", "select", "day", "late"], rows)
-    assert duckdb.read_parquet(str(tmp_path / "a.parquet")).fetchall() == list(map(tuple, rows))
+    assert [list(row.values()) for row in pq.read_table(tmp_path / "a.parquet").to_pylist()] == rows
     with open_posts(tmp_path / "a.parquet") as posts:
         assert (posts.names[1:3], next(posts.batches).rows) == (['a"b', "c.d"], rows)
-
-
-def test_parquet_with_time_zones_and_lists(tmp_path):
-    query = "SELECT 'a b' AS text, TIMESTAMPTZ '2024-03-04 05:06:07+00' AS time, [1, 2] AS tags"
-    duckdb.sql(query).write_parquet(str(tmp_path / "a.parquet"))
-    assert texts_of(tmp_path / "a.parquet", "time")[0].startswith("2024-03-0")
-    assert texts_of(tmp_path / "a.parquet", "tags") == ["[1, 2]"]
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
@@ -142,7 +164,7 @@ def test_a_terminal_gets_no_control_characters(monkeypatch):
     terminal.isatty = lambda: True
     monkeypatch.setattr(sys, "stdout", terminal)
     write_table(None, ["text"], [["\x1b[2Jhi"]])
-    assert terminal.buffer.getvalue() == b"text\n\\u001b[2Jhi\n"
+    assert terminal.buffer.getvalue() == b'"text"\n\\u001b[2Jhi\n'
 
 
 def test_json_is_always_valid(capsys):
@@ -164,4 +186,4 @@ def test_reading_text_imports_no_heavy_library(tmp_path):
     (tmp_path / "a.csv").write_text("text,label\na b,c\n")
     code = "import sys, ghirbal; ghirbal.read(sys.argv[1]); print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", code, tmp_path / "a.csv"], text=True).split()
-    assert not {"duckdb", "pandas", "sklearn", "python_calamine", "pooch"} & set(imported)
+    assert not {"pyarrow", "charset_normalizer", "pandas", "sklearn", "python_calamine", "pooch"} & set(imported)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 Row = list[Any]
+# A row, after the number of the line where it starts.
+Numbered = tuple[int, Row]
 
 is_number = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?").fullmatch
 
@@ -34,6 +36,11 @@ def cell_text(cell: Any) -> str:
     if isinstance(cell, bytes):
         return cell.decode(errors="backslashreplace")
     return str(cell)
+
+
+def encodable(text: str) -> str:
+    """Half of an emoji, as a cut-off post in JSON may end with, becomes its escape."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def is_blank(row: Row) -> bool:

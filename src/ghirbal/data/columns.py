@@ -47,12 +47,16 @@ class ColumnFinder:
 
     def __init__(self, source: str, names: list[str], head: Sequence[Row]) -> None:
         self.source, self.names, self.values = source, names, column_values(head, len(names))
+        self._nested = {at for row in head for at, cell in enumerate(row) if isinstance(cell, dict | list)}
+        self._objects = {at for row in head for at in self._nested if isinstance(row[at], dict)}
 
     def text(self, asked: Column | None, labels: Sequence[Column] = ()) -> int:
         if asked is not None:
-            return find_column(self.names, asked)
-        free = self._other_than(*(find_column(self.names, label) for label in labels))
-        if len(self.names) == 1 and head_word(self.names[0]) not in LABEL_WORDS:
+            if (position := find_column(self.names, asked)) in self._nested:
+                raise InputError(f"Column {position + 1} holds lists or objects, not posts. {self._listing()}")
+            return position
+        free = self._other_than(*self._nested, *(find_column(self.names, label) for label in labels))
+        if free and len(self.names) == 1 and head_word(self.names[0]) not in LABEL_WORDS:
             return 0
         named = self._named(free, "text", TEXT_WORDS)
         if len(named) > 1:
@@ -67,7 +71,7 @@ class ColumnFinder:
             if (position := find_column(self.names, asked)) == text:
                 raise InputError(f"The text and the label cannot both be column {text + 1}. {self._listing()}")
             return position
-        free = self._other_than(text)
+        free = self._other_than(text, *self._objects)
         if named := self._named(free, "label", LABEL_WORDS):
             rivals = [] if self._is_called(named[0], "label") else [at for at in free if self._is_rival(at)]
             return self._only(sorted({*named, *rivals}), "label")

@@ -13,21 +13,30 @@ from ghirbal.errors import InputError
 Shares = NDArray[np.float64]
 
 
+_FLAWS = {
+    "without_text": "rows left out for having no text",
+    "without_label": "rows left out for having no label",
+    "overfull": "rows left out for having more cells than the table has columns",
+    "conflicting_texts": "texts with conflicting labels, all kept",
+}
+
+
 @dataclass(frozen=True)
 class Flaws:
-    """What was wrong in the source. Rows without a text or a label are left out; conflicting rows are kept."""
+    """What was wrong in the source. Conflicting rows are kept, and the others left out; `where` gives their lines."""
 
     without_text: int = 0
     without_label: int = 0
     conflicting_texts: int = 0
+    overfull: int = 0
+    where: dict[str, str] = field(default_factory=dict, compare=False)
 
     def notes(self) -> list[str]:
-        counts = {
-            "rows left out for having no text": self.without_text,
-            "rows left out for having no label": self.without_label,
-            "texts with conflicting labels, all kept": self.conflicting_texts,
-        }
-        return [f"{what}: {count:,}" for what, count in counts.items() if count]
+        return [
+            f"{what}: {count:,}" + (f" ({self.where[flaw]})" if flaw in self.where else "")
+            for flaw, what in _FLAWS.items()
+            if (count := getattr(self, flaw))
+        ]
 
 
 @dataclass(frozen=True, repr=False)

@@ -42,7 +42,7 @@ def write_extended(
     """
     names = distinct_names([*posts.names, *added])
     texts = [free for name, free in zip(added, names[len(posts.names) :], strict=True) if name in text_names]
-    layout = table_layout(target, names, [posts.text_name, *texts], as_json)
+    layout = replace(table_layout(target, names, [posts.text_name, *texts], as_json), schema=posts.schema)
     return _Job(posts, target, _Work(layout, compute)).run(workers, settings)
 
 

@@ -6,11 +6,13 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ghirbal.data import limits
 from ghirbal.data.cells import Row
 from ghirbal.data.formats import NoRows, open_unlabelled
 from ghirbal.data.names import Column, distinct_names
+from ghirbal.data.table import Schema
 from ghirbal.errors import InputError
 from ghirbal.progress import log
 
@@ -39,17 +41,21 @@ class Folder:
     names: list[str]
     text_at: int
     is_lines: bool
+    schema: Schema
 
     @classmethod
     def survey(cls, path: Path, text: Column | None, encoding: str | None) -> Folder:
         """Opens every file, so that one that cannot be read stops a job before its work and not after."""
         files, columns, text_name, is_lines = [], dict[str, str](), "", True
+        types: dict[str, set[Any]] = {}
         for file in files_in(path):
             try:
                 with _quietly(), open_unlabelled(file, text, encoding) as (table, text_at):
                     text_name = text_name or table.names[text_at]
-                    for name in _renamed(table.names, text_at, text_name):
-                        columns.setdefault(name.casefold(), name)
+                    for own, name in zip(table.names, _renamed(table.names, text_at, text_name), strict=True):
+                        types.setdefault(columns.setdefault(name.casefold(), name), set()).add(
+                            table.schema.types.get(own)
+                        )
             except NoRows:
                 continue
             limits.check_columns(str(path), len(columns))
@@ -58,7 +64,8 @@ class Folder:
         if not files:
             raise InputError(f"The folder {path} has no file with posts.")
         names = distinct_names([*columns.values(), "file"])
-        return cls(path, text, encoding, files, names, names.index(text_name), is_lines)
+        agreed = {name: kinds.pop() for name, kinds in types.items() if len(kinds) == 1 and None not in kinds}
+        return cls(path, text, encoding, files, names, names.index(text_name), is_lines, Schema(agreed))
 
     def rows(self) -> Generator[Row]:
         for file in self.files:
@@ -68,7 +75,7 @@ class Folder:
                 # A column that this file lacks takes the None that is put after its cells.
                 places = [*(place.get(name.casefold(), -2) for name in self.names[:-1]), -1]
                 more = [None, file.relative_to(self.path).as_posix()]
-                yield from (list(map((row + more).__getitem__, places)) for row in table.rows())
+                yield from (list(map((row + more).__getitem__, places)) for row in table.rows(text_at))
 
 
 def _renamed(names: list[str], text_at: int, text_name: str) -> list[str]:

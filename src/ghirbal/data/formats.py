@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 
+from ghirbal.data import fasttext, limits
 from ghirbal.data.cells import shown
 from ghirbal.data.names import Column
-from ghirbal.data.parquet import open_parquet
 from ghirbal.data.records import is_json_object, json_lines_table, json_table
 from ghirbal.data.sniffing import sniff
 from ghirbal.data.streams import File, open_file
@@ -19,7 +19,9 @@ from ghirbal.files import StrPath
 from ghirbal.progress import log
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1")
-_JSON_ARRAY_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\[\s*\{\s*"')
+# An array of objects, or an object that is spread over lines.
+_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*\{|\{[ \t]*[\r\n])\s*"')
+_ARFF_START = re.compile(r"(?:\s|%.*)*+@relation\s.*(?:\s|%.*)*+@attribute\s", re.IGNORECASE)
 _SNIFFED_LINES = 5_000
 
 
@@ -37,11 +39,15 @@ def open_table(
         with file.bytes() as content:
             start = content.read(100)
         if start.startswith(b"PAR1\x15"):
+            from ghirbal.data.parquet import open_parquet
+
             with open_parquet(file) as table:
                 yield table
         elif start.startswith(_WORKBOOK_STARTS):
             yield workbook_table(file, asked)
-        elif _JSON_ARRAY_START.match(start):
+        elif _JSON_START.match(start) or (
+            start.startswith(b'{"') and file.suffix == ".json" and _is_one_long_line(file)
+        ):
             yield json_table(file)
         else:
             with file.lines() as lines:
@@ -61,18 +67,28 @@ def open_unlabelled(source: StrPath, text: Column | None, encoding: str | None =
         yield replace(table, names=names), text_at
 
 
+def _is_one_long_line(file: File) -> bool:
+    """pandas and web services write a whole document on one line."""
+    with file.bytes(rows_are_lines=False) as content:
+        return not content.readline(limits.MAX_ROW_BYTES).endswith(b"\n")
+
+
 def _text_table(file: File, lines: Iterator[str], asked: Sequence[str], labelled: bool) -> Table:
     head = take_head(lines, _SNIFFED_LINES)
     filled = [line for line in head if not line.isspace()]
     starts_with_object = bool(filled) and is_json_object(filled[0])
-    if file.suffix == ".json" and not (starts_with_object and len(filled) > 1):
+    if len(filled) == 1 if starts_with_object else file.suffix == ".json":
         return json_table(file)
     if starts_with_object or file.suffix in (".jsonl", ".ndjson"):
         return json_lines_table(file, chain(head, lines))
-    if head and re.fullmatch(r'"?sep=."?\s*', head[0]):  # Excel's hint
-        del head[0]
-    if dialect := sniff(head, file.suffix, asked, labelled):
-        return Table.from_grid(file.name, dialect.rows(chain(head, lines), file.name), asked)
+    if _ARFF_START.match("".join(head)):
+        raise InputError(f"{file.name} is in Weka's ARFF format, which Ghirbal does not read. Save it as CSV.")
+    if fasttext.is_labelled(filled):
+        return Table.named(file.name, ["label", "text"], fasttext.rows(chain(head, lines)))
+    hints = int(bool(head and re.fullmatch(r'"?sep=."?\s*', head[0])))  # Excel's
+    if dialect := sniff(head := head[hints:], file.suffix, asked, labelled):
+        rows = dialect.rows(chain(head, lines), file.name, first=hints + 1)
+        return Table.from_grid(file.name, rows, asked, dialect.delimiter)
     if head and file.suffix in (".xlsx", ".xls", ".ods", ".parquet"):
         raise InputError(f"{file.name} is not the {file.suffix} file that its name says. Save it again, or rename it.")
     return Table.from_lines(file.name, chain(head, lines))

@@ -4,12 +4,13 @@ import json
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any
 
 from ghirbal.data.cells import Row, cell_text, escape_formula, is_number
 from ghirbal.data.compression import Compression
+from ghirbal.data.table import Schema
 
 # One post a line, with no header and no quoting.
 LINES = "lines"
@@ -30,20 +31,29 @@ class Layout:
     is_text: list[bool]
     # Without a byte-order mark, Excel garbles Arabic.
     marked: bool = False
-    compression: Compression | None = None
+    # Its functions print their addresses, which would stop another process from resuming.
+    compression: Compression | None = field(default=None, repr=False)
+    schema: Schema = field(default_factory=Schema)
 
     @property
     def is_streamed(self) -> bool:
         return self.format not in (".parquet", ".xlsx")
 
+    @property
+    def written(self) -> list[int]:
+        """The columns to write: nested objects whole where the format can hold them, and otherwise their fields."""
+        left_out = self.schema.fields if self.format in (".json", ".jsonl", ".parquet") else self.schema.objects
+        return [at for at, name in enumerate(self.names) if name not in left_out]
+
     def block(self, columns: Columns, is_first: bool) -> bytes:
         """The first block starts the file, and is the only one that may have no rows."""
+        names, columns = [self.names[at] for at in self.written], [columns[at] for at in self.written]
         if self.format == LINES:
             lines = [_LINE_BREAKS.sub(" ", text) if "\n" in text or "\r" in text else text for text in columns[0]]
         elif self.format in (".jsonl", ".json"):
-            lines = [_json_record(self.names, row) for row in zip(*columns, strict=True)]
+            lines = [_json_record(names, row) for row in zip(*columns, strict=True)]
         else:
-            lines = self._delimited(columns, is_first)
+            lines = self._delimited(names, columns, is_first)
         if self.format == ".json":
             return self._bytes(("[" if is_first else ",") + "\n,".join(lines) + "\n")
         return self._bytes("\n".join([*lines, ""]))
@@ -51,17 +61,20 @@ class Layout:
     def end(self) -> bytes:
         return self._bytes("]\n") if self.format == ".json" else b""
 
-    def _delimited(self, columns: Columns, is_first: bool) -> list[str]:
+    def _delimited(self, names: list[str], columns: Columns, is_first: bool) -> list[str]:
         delimiter = "," if self.format == ".csv" else "\t"
-        written = list(map(_delimited_column, columns, self.is_text, strict=True))
+        written = list(map(_delimited_column, columns, [self.is_text[at] for at in self.written], strict=True))
         lines = list(map(delimiter.join, zip(*written, strict=True)))
-        for number, line in enumerate(lines) if delimiter == "\t" or len(columns) == 1 else ():
-            if not line or (delimiter == "\t" and line.count("\t") >= len(columns)):
+        for number, line in enumerate(lines):
+            if not line or (
+                (delimiter == "\t" or "\n" in line or "\r" in line) and line.count(delimiter) >= len(columns)
+            ):
                 # With every cell quoted, a row cannot be taken for an empty line, or for whole rows with stray quotes.
-                cells = map(itemgetter(number), written)
-                lines[number] = delimiter.join(cell if cell[:1] == '"' else f'"{cell}"' for cell in cells)
+                lines[number] = delimiter.join(map(_quoted, map(itemgetter(number), written)))
         if is_first:
-            lines.insert(0, "\ufeff" * self.marked + delimiter.join(_delimited_cell(name, True) for name in self.names))
+            header = delimiter.join(_delimited_cell(name, True) for name in names)
+            # Quotes around a lone name show that the file is no list of lines.
+            lines.insert(0, "\ufeff" * self.marked + (_quoted(header) if len(names) == 1 else header))
         return lines
 
     def _bytes(self, text: str) -> bytes:
@@ -90,6 +103,10 @@ def _delimited_cell(text: str, is_text: bool) -> str:
     if '"' in text or "," in text or ";" in text or "\t" in text or "\r" in text or "\n" in text:
         return '"' + text.replace('"', '""') + '"'
     return text
+
+
+def _quoted(cell: str) -> str:
+    return cell if cell[:1] == '"' else f'"{cell}"'
 
 
 def _json_record(names: list[str], row: Sequence[Any]) -> str:

@@ -11,6 +11,7 @@ from ghirbal.data.folders import Folder
 from ghirbal.data.formats import open_unlabelled
 from ghirbal.data.names import Column
 from ghirbal.data.public import located
+from ghirbal.data.table import Schema
 from ghirbal.files import StrPath
 from ghirbal.limits import check_post_length
 
@@ -34,6 +35,7 @@ class Posts:
     # A plain file with one post a line.
     is_lines: bool
     batches: Iterator[Batch]
+    schema: Schema
 
 
 @contextmanager
@@ -46,12 +48,11 @@ def open_posts(
         folder = Folder.survey(Path(source), text, encoding)
         with closing(folder.rows()) as rows:
             batches = batched(rows, folder.text_at, batch_rows)
-            yield Posts(source, folder.names, folder.names[folder.text_at], folder.is_lines, batches)
+            yield Posts(source, folder.names, folder.names[folder.text_at], folder.is_lines, batches, folder.schema)
         return
     with open_unlabelled(source, text, encoding) as (table, text_at):
-        yield Posts(
-            source, table.names, table.names[text_at], table.is_lines, batched(table.rows(), text_at, batch_rows)
-        )
+        batches = batched(table.rows(text_at), text_at, batch_rows)
+        yield Posts(source, table.names, table.names[text_at], table.is_lines, batches, table.schema)
 
 
 def stream_texts(source: StrPath, text: Column | None = None, encoding: str | None = None) -> Iterator[list[str]]:

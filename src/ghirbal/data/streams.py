@@ -1,28 +1,22 @@
 """From a path to lines of text, whatever the compression and the encoding."""
 
-import codecs
 import io
-import json
-import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ghirbal.data import compression, limits
+from ghirbal.data import compression, encodings, limits
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 
 _BLOCK = 1 << 18
-_ARABIC_WORD = re.compile(rb"(?<![A-Za-z])[\xc1-\xed]{2}")  # in Windows-1256
-# ه, و or ي after a letter in ISO 8859-6. Windows-1256 has French letters there, and its own ي at 0xED.
-_ISO_LETTERS = re.compile(rb"[\xc1-\xea][\xe7\xe8\xea]")
 
 
 def format_suffix(path: StrPath) -> str:
@@ -53,47 +47,27 @@ class File:
     @contextmanager
     def lines(self, rows_are_lines: bool = True) -> Iterator[io.TextIOWrapper]:
         """The text, with line ends as they were written."""
-        encoding = self.encoding or self._encoding()
         with self.bytes(rows_are_lines) as content:
             try:
-                yield io.TextIOWrapper(content, encoding, newline="")
+                yield io.TextIOWrapper(content, self._encoding, newline="")
             except UnicodeDecodeError as error:
                 raise InputError(
-                    f"{self.name} is mostly {encoding.removesuffix('-sig').upper()}, but line "
-                    f"{self._first_bad_line(encoding):,} is not. Repair that line, or save the file again as UTF-8."
+                    f"{self.name} is mostly "
+                    f"{self._encoding.removesuffix('-sig').upper()}, but line {self._first_bad_line():,} is not. "
+                    "Repair that line, or name the file's encoding with --encoding."
                 ) from error
 
+    @cached_property
     def _encoding(self) -> str:
-        """A byte-order mark decides. Without one, text is UTF-8 or a legacy Arabic or Western encoding."""
         with self.bytes(rows_are_lines=False) as content:
-            if (marked := json.detect_encoding(start := content.read(_BLOCK))) in ("utf-16", "utf-32"):
-                return marked
-            blocks = chain([start], iter(partial(content.read, _BLOCK), b""))
+            blocks = chain([start := content.read(_BLOCK)], iter(partial(content.read, _BLOCK), b""))
             telling = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-        if telling.count(0) > 1 + len(telling) // 1000:
-            raise InputError(
-                f"{self.name} is not text, a workbook or Parquet, or it is UTF-16 with no byte-order mark. "
-                "Save it as UTF-8."
-            )
-        return "utf-8-sig" if _is_utf8(telling) else _legacy_encoding(telling)
+        return encodings.encoding_of(self.name, start, telling, self.encoding)
 
-    def _first_bad_line(self, encoding: str) -> int:
+    def _first_bad_line(self) -> int:
         with self.bytes() as content:
-            lines = enumerate(io.TextIOWrapper(content, encoding, errors="replace"), 1)
+            lines = enumerate(io.TextIOWrapper(content, self._encoding, errors="replace"), 1)
             return next((number for number, line in lines if "\ufffd" in line), 1)
-
-
-def _legacy_encoding(block: bytes) -> str:
-    if not _ARABIC_WORD.search(block):
-        return "cp1252"
-    return "iso8859-6" if len(_ISO_LETTERS.findall(block)) > block.count(0xED) else "cp1256"
-
-
-def _is_utf8(block: bytes) -> bool:
-    """A few damaged bytes leave a file UTF-8: any other reading would garble all of its Arabic."""
-    text = codecs.getincrementaldecoder("utf-8")("replace").decode(block)
-    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    return (text.count("\ufffd") - block.count("\ufffd".encode())) * 2 <= beyond_ascii
 
 
 class _Limited(io.RawIOBase):

@@ -1,15 +1,15 @@
 """A table being read: its column names, its first rows, and the rest still to come."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
+from typing import Any
 
 from ghirbal.data import limits
-from ghirbal.data.cells import Row, cell_text, is_blank, shown
+from ghirbal.data.cells import Numbered, Row, by_line, cell_text, is_blank
 from ghirbal.data.columns import ColumnFinder
 from ghirbal.data.header import find_header, title_rows, usual_width
 from ghirbal.data.names import distinct_names
-from ghirbal.errors import InputError
 from ghirbal.progress import log
 
 _HEAD_ROWS = 1_000
@@ -17,18 +17,31 @@ _HEAD_CHARACTERS = 2_000_000
 
 
 @dataclass(frozen=True)
+class Schema:
+    """What a format knows of its columns, by name, so that they can be written as they came."""
+
+    # Parquet's types.
+    types: Mapping[str, Any] = field(default_factory=dict)
+    # Columns of nested objects, and the columns made of their fields. A file is written with one kind or the other.
+    objects: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Table:
-    """Each row has one cell for each name. Cells keep the type that their format gave them."""
+    """Cells keep the type that their format gave them. Only a stray `delimiter` gives a row more cells than names."""
 
     source: str
     names: list[str]
-    head: list[Row]
-    rest: Iterator[Row]
+    head: list[Numbered]
+    rest: Iterator[Numbered]
     has_header: bool = True
     is_lines: bool = False
+    delimiter: str = ""
+    schema: Schema = field(default_factory=Schema)
 
     @classmethod
-    def named(cls, source: str, names: Iterable[object], rows: Iterable[Row]) -> Table:
+    def named(cls, source: str, names: Iterable[object], rows: Iterable[Numbered]) -> Table:
         """A table in a format that keeps the names apart from the rows."""
         written = [cell_text(name) for name in names]
         limits.check_columns(source, len(written))
@@ -39,28 +52,45 @@ class Table:
     def from_lines(cls, source: str, lines: Iterable[str]) -> Table:
         """One post a line, with no header and no quoting."""
         grid = ([text] if (text := line.rstrip("\r\n")) else [] for line in lines)
-        rows = _fitted(source, grid, 1, 1)
+        rows = _fitted(enumerate(grid, 1), 1)
         return cls(source, ["text"], take_head(rows), rows, has_header=False, is_lines=True)
 
     @classmethod
-    def from_grid(cls, source: str, grid: Iterable[Row], asked: Sequence[str]) -> Table:
+    def from_grid(cls, source: str, grid: Iterable[Numbered], asked: Sequence[str], delimiter: str = "") -> Table:
         """A table from cells as a person laid them out, perhaps with a title, empty rows or no header."""
         grid = iter(grid)
-        top = take_head(grid)
+        numbered = take_head(grid)
+        top = [row for _, row in numbered]
         limits.check_columns(source, max(map(len, top), default=0))
         header = find_header(top, asked)
         start = title_rows(top) if header is None else header + 1
         if titles := sum(not is_blank(row) for row in top[: start if header is None else header]):
             log.info(f"{source}: rows above the table taken for a title: {titles}.")
         names = _used_names(top, header)
-        rows = _fitted(source, chain(top[start:], grid), start + 1, len(names))
-        return cls(source, distinct_names(names), take_head(rows), rows, has_header=header is not None)
+        if not delimiter and len(names) < usual_width(top):
+            # A sheet is in memory anyway, and its last column may be filled only far down.
+            numbered += grid
+            names = _used_names([row for _, row in numbered], header, usual_width(top))
+        rows = _fitted(chain(numbered[start:], grid), len(names))
+        return cls(source, distinct_names(names), take_head(rows), rows, header is not None, delimiter=delimiter)
 
-    def rows(self) -> Iterator[Row]:
+    def numbered(self) -> Iterator[Numbered]:
         return chain(self.head, self.rest)
 
+    def rows(self, text_at: int = 0) -> Iterator[Row]:
+        """Rows with one cell for each name. Cells too many are joined to the post, which most likely held them."""
+        width, mended = len(self.names), []
+        for number, row in self.numbered():
+            if len(row) > width:
+                end = text_at + len(row) - width + 1
+                row = [*row[:text_at], self.delimiter.join(row[text_at:end]), *row[end:]]
+                mended.append(number)
+            yield row
+        if mended:
+            log.warning(f"{self.source}: rows with too many cells, which were joined to the post: {by_line(mended)}.")
+
     def finder(self) -> ColumnFinder:
-        return ColumnFinder(self.source, self.names, self.head)
+        return ColumnFinder(self.source, self.names, [row for _, row in self.head if len(row) == len(self.names)])
 
 
 def take_head[Item](items: Iterator[Item], count: int = _HEAD_ROWS) -> list[Item]:
@@ -74,29 +104,28 @@ def take_head[Item](items: Iterator[Item], count: int = _HEAD_ROWS) -> list[Item
     return head
 
 
-def _used_names(top: list[Row], header: int | None) -> list[str]:
+def _used_names(rows: list[Row], header: int | None, width: int = 0) -> list[str]:
     """The header's cells, without the unnamed and empty columns that a trailing separator makes."""
-    names = [""] * usual_width(top) if header is None else [cell_text(cell) for cell in top[header]]
+    names = [""] * (width or usual_width(rows)) if header is None else [cell_text(cell) for cell in rows[header]]
     if all(name.isdecimal() or not name for name in names):  # Such names would be taken for column numbers.
         names = [""] * len(names)
-    while len(names) > 1 and is_blank([names[-1], *(cell for row in top[header:] for cell in row[len(names) - 1 :])]):
+    fitting = [row for row in rows[header:] if len(row) <= len(names)]
+    while len(names) > 1 and is_blank([names[-1], *(cell for row in fitting for cell in row[len(names) - 1 :])]):
         names.pop()
     return names
 
 
-def _fitted(source: str, rows: Iterable[Row], first_number: int, width: int) -> Iterator[Row]:
-    """Rows of one width. An empty row is no row, except between the posts of a single column."""
+def _fitted(rows: Iterable[Numbered], width: int) -> Iterator[Numbered]:
+    """Rows filled up to one width. An empty row is no row, except between the posts of a single column."""
     gap = 0
-    for number, row in enumerate(rows, first_number):
+    for number, row in rows:
         if not row or (width > 1 and not cell_text(row[0]).strip() and is_blank(row)):
             gap += width == 1
             continue
         if gap:
-            yield from ([""] for _ in range(gap))
+            yield from ((empty, [""]) for empty in range(number - gap, number))
             gap = 0
-        if len(row) > width and not is_blank(row[width:]):
-            raise InputError(
-                f"Row {number:,} of {source} has {len(row)} cells where the table has {width}; it starts "
-                f"{shown(cell_text(row[0]))}. Put quotes around each post that holds the separator."
-            )
-        yield row if len(row) == width else [*row[:width], *[""] * (width - len(row))]
+        if len(row) != width:
+            filled = max((at for at in range(width, len(row)) if not is_blank([row[at]])), default=width - 1) + 1
+            row = [*row[:filled], *[""] * (width - len(row))]
+        yield number, row

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ghirbal.data import limits
-from ghirbal.data.cells import Row, cell_text, is_blank, is_number, shown
+from ghirbal.data.cells import Row, cell_text, encodable, is_blank, is_number, shown
 from ghirbal.data.header import find_named_header
 from ghirbal.data.streams import File
 from ghirbal.data.table import Table
@@ -23,6 +23,13 @@ from ghirbal.progress import log
 _EXCEL_ROWS = 1_048_576
 _EXCEL_CELL_CHARACTERS = 32_767
 _EXCEL_DIGITS = 15
+_EXCEL_EPOCH = datetime.date(1900, 3, 1)  # Before it, Excel's calendar has a day too many.
+_TIME_FORMATS = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})([0-9]{1,9})"[^<>/]*>')
 
 
@@ -44,13 +51,15 @@ def workbook_table(file: File, asked: Sequence[str]) -> Table:
             "otherwise save it again, without a password or cells far from the table."
         ) from error
     filled = {name: sheet for name, sheet in sheets.items() if sheet.height}
-    return Table.from_grid(file.name, _rows(_sheet_of_posts(file, filled, asked)) if filled else [], asked)
+    if not filled:
+        return Table.from_grid(file.name, [], asked)
+    return Table.from_grid(file.name, enumerate(_rows(file, _sheet_of_posts(file, filled, asked)), 1), asked)
 
 
 def _sheet_of_posts(file: File, sheets: dict[str, Any], asked: Sequence[str]) -> Any:
     if len(sheets) == 1:
         return next(iter(sheets.values()))
-    heads = {name: list(islice(_rows(sheet), 100)) for name, sheet in sheets.items()}
+    heads = {name: list(islice(_rows(file, sheet), 100)) for name, sheet in sheets.items()}
     with_posts = [name for name, head in heads.items() if find_named_header(head, asked) is not None]
     if len(with_posts) != 1:
         raise InputError(
@@ -61,9 +70,19 @@ def _sheet_of_posts(file: File, sheets: dict[str, Any], asked: Sequence[str]) ->
     return sheets[with_posts[0]]
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
-    for row in sheet.iter_rows():
-        yield [] if is_blank(row) else list(map(_plain, row))
+def _rows(file: File, sheet: Any) -> Iterator[Row]:
+    number = 1
+    try:
+        for row in sheet.iter_rows():
+            yield [] if is_blank(row) else list(map(_plain, row))
+            number += 1
+    except BaseException as error:
+        # A panic in calamine is no Exception, and its class cannot be imported.
+        if not isinstance(error, OverflowError | ValueError) and type(error).__name__ != "PanicException":
+            raise
+        raise InputError(
+            f"Row {number:,} of {file.name} has a date or duration that is out of range. Format that cell as a number."
+        ) from error
 
 
 def _plain(cell: Any) -> Any:
@@ -109,39 +128,50 @@ def write_workbook(path: Path, names: list[str], rows: Iterable[Row], is_text: l
     from xlsxwriter.exceptions import FileCreateError
 
     with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
-        options = {"constant_memory": True, "tmpdir": scratch, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
         try:
-            with Workbook(path, {**options, "remove_timezone": True}) as book:
+            with Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book:
                 sheet = book.add_worksheet()
+                formats = {kind: book.add_format({"num_format": code}) for kind, code in _TIME_FORMATS.items()}
                 for number, row in enumerate(chain([names], rows)):
                     if number == _EXCEL_ROWS:
                         raise InputError(f"A workbook holds at most {_EXCEL_ROWS:,} rows. Write CSV or Parquet.")
                     for position, cell in enumerate(row):
-                        _write_cell(sheet, (number, position), cell, is_text[position] or not number)
+                        if _write_cell(sheet, (number, position), cell, is_text[position] or not number, formats):
+                            raise InputError(
+                                f"Row {number:,} has a cell that is too long: a workbook holds at most "
+                                f"{_EXCEL_CELL_CHARACTERS:,} characters, and an emoji counts as two. Write CSV."
+                            )
         except FileCreateError as error:
             raise error.args[0] from None
 
 
-def _write_cell(sheet: Any, place: tuple[int, int], cell: Any, is_text: bool) -> None:
-    text = cell_text(cell)
-    if len(text) > _EXCEL_CELL_CHARACTERS:
-        raise InputError(
-            f"Row {place[0]:,} has a cell of {len(text):,} characters; a workbook holds at most "
-            f"{_EXCEL_CELL_CHARACTERS:,}. Write CSV or Parquet."
-        )
-    if not is_text and isinstance(cell, bool | datetime.date):
-        sheet.write(*place, cell)
-    elif not is_text and _survives_as_number(cell, text):
-        sheet.write_number(*place, float(text))
-    elif text.startswith("<r>") and text.endswith("</r>"):
-        sheet.write_rich_string(*place, text[0], text[1], text[2:])  # Whole, XlsxWriter would take it for markup.
-    elif text:
-        sheet.write_string(*place, text.encode(errors="replace").decode())
+def _write_cell(sheet: Any, place: tuple[int, int], cell: Any, is_text: bool, formats: dict[Any, Any]) -> bool:
+    """True if the cell does not fit. What a workbook's own types would change is written as text."""
+    text = encodable(cell_text(cell))
+    if len(text.encode("utf-16-le")) > 2 * _EXCEL_CELL_CHARACTERS:
+        return True
+    if not is_text and isinstance(cell, bool):
+        return bool(sheet.write_boolean(*place, cell))
+    if not is_text and type(cell) in formats and _survives_as_time(cell):
+        return bool(sheet.write_datetime(*place, cell, formats[type(cell)]))
+    if not is_text and _survives_as_number(cell, text):
+        return bool(sheet.write_number(*place, float(text)))
+    if text.startswith("<r>") and text.endswith("</r>"):  # Whole, XlsxWriter would take it for markup.
+        return bool(sheet.write_rich_string(*place, text[0], text[1], text[2:]))
+    return bool(text and sheet.write_string(*place, text))
+
+
+def _survives_as_time(cell: Any) -> bool:
+    """A workbook has no time zones, microseconds, early dates or negative durations."""
+    if isinstance(cell, datetime.timedelta):
+        return 0 <= cell.days < 1_000_000 and not cell.microseconds % 1000
+    is_early = isinstance(cell, datetime.date) and cell.toordinal() < _EXCEL_EPOCH.toordinal()
+    return not (is_early or getattr(cell, "tzinfo", None) or getattr(cell, "microsecond", 0) % 1000)
 
 
 def _survives_as_number(cell: Any, text: str) -> bool:
-    """Long ids, and codes such as 007 or +966, would lose characters as numbers."""
+    """Long ids, and codes such as 007, 1.10 or +966, would lose characters as numbers."""
     if isinstance(cell, float):
-        return math.isfinite(cell)
-    is_plain = is_number(text) and not re.match(r"\+|-?0[0-9]", text) and math.isfinite(float(text))
-    return bool(is_plain) and ("." in text or (len(text) <= _EXCEL_DIGITS and "e" not in text.lower()))
+        return math.isfinite(cell) and float(f"{cell:.16G}") == cell
+    is_short = is_number(text) and sum(map(str.isdigit, text)) <= _EXCEL_DIGITS and "e" not in text
+    return bool(is_short) and cell_text(float(text) + 0) == text

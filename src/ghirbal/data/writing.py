@@ -9,7 +9,6 @@ from pathlib import Path
 from ghirbal.data.cells import Row
 from ghirbal.data.compression import named_by
 from ghirbal.data.layouts import LINES, Layout, columns_of
-from ghirbal.data.parquet import write_parquet
 from ghirbal.data.streams import format_suffix
 from ghirbal.data.workbooks import write_workbook
 from ghirbal.errors import InputError
@@ -52,10 +51,14 @@ def lines_layout(target: StrPath | None) -> Layout:
 def write_rows(target: StrPath | None, layout: Layout, rows: Iterable[Row]) -> None:
     if layout.is_streamed:
         return write_blocks(target, layout, _blocks(layout, iter(rows)))
+    written = layout.written
+    names, rows = [layout.names[at] for at in written], ([row[at] for at in written] for row in rows)
     with atomic_file(str(target)) as draft:
-        if layout.format == ".parquet":
-            return write_parquet(draft, layout.names, rows)
-        return write_workbook(draft, layout.names, rows, layout.is_text)
+        if layout.format == ".xlsx":
+            return write_workbook(draft, names, rows, [layout.is_text[at] for at in written])
+        from ghirbal.data.parquet import write_parquet
+
+        return write_parquet(draft, names, rows, layout.schema.types)
 
 
 def write_blocks(target: StrPath | None, layout: Layout, blocks: Iterable[bytes]) -> None:
