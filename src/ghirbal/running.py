@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ghirbal.data import Source
+from ghirbal.data import DataSource
 from ghirbal.files import StrPath
 from ghirbal.models import MODEL_FOLDER
 from ghirbal.pipeline import Run
@@ -16,10 +16,10 @@ ATTACKED_POSTS = 400
 
 
 def run(
-    data: Source,
+    data: DataSource,
     output: StrPath,
     *,
-    test: Source | None = None,
+    test: DataSource | None = None,
     model: str = "linear",
     seed: int = 0,
     prevalence: float | None = None,

@@ -14,7 +14,8 @@ import pytest
 
 import ghirbal
 from ghirbal import InputError
-from ghirbal.data import open_posts, write_extended
+from ghirbal.bulk.extending import write_extended
+from ghirbal.data import open_posts
 from ghirbal.models.portable import Portable
 from ghirbal.workers import Workers
 
@@ -24,7 +25,7 @@ BATCH = 10
 KILLED_AT_THE_FOURTH_BLOCK = """
 import os, signal
 from ghirbal.cli.app import main
-from ghirbal.data.layouts import Layout
+from ghirbal.data.formats.layouts import Layout
 block, calls = Layout.block, iter(range(1, 100))
 Layout.block = lambda *given: os.kill(os.getpid(), signal.SIGKILL) if next(calls) == 4 else block(*given)
 main()

@@ -13,7 +13,8 @@ from types import SimpleNamespace
 import pytest
 
 import ghirbal
-from ghirbal.data import public, public_sets
+from ghirbal.data import public_sets
+from ghirbal.data.datasets import public
 
 POSTS = "tweet,sarcasm,sentiment\n" + "".join(f"post {row} here,{row % 2 == 0},s{row % 3}\n" for row in range(12))
 NAME = "arsarcasm-test"

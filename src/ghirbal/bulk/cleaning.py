@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from ghirbal.data import open_posts, write_extended, write_texts
+from ghirbal.bulk.extending import write_extended, write_texts
+from ghirbal.data import open_posts
+from ghirbal.data.formats.streams import format_suffix
 from ghirbal.data.names import Column
-from ghirbal.data.streams import format_suffix
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 from ghirbal.text import Profile, get_profile, restore

@@ -5,9 +5,10 @@ from itertools import chain, compress, islice
 from typing import Any
 
 from ghirbal.bulk.cleaning import RESTORED
-from ghirbal.data import Posts, open_posts, write_extended
+from ghirbal.bulk.extending import write_extended
+from ghirbal.data import PostStream, open_posts
+from ghirbal.data.datasets.streaming import BATCH_ROWS
 from ghirbal.data.names import Column
-from ghirbal.data.streaming import BATCH_ROWS
 from ghirbal.files import StrPath
 from ghirbal.models import Model, load
 from ghirbal.models.portable import Portable
@@ -55,7 +56,7 @@ def predict_file(
         return write_extended(_checked(posts, model), output, added, compute, [RESTORED], as_json, workers, settings)
 
 
-def _checked(posts: Posts, model: Model) -> Posts:
+def _checked(posts: PostStream, model: Model) -> PostStream:
     """The same posts, after a warning if the model cannot read most of the first of them."""
     first = list(islice(posts.batches, 1))
     texts = [text for batch in first for text in batch.texts[:_CHECKED_ROWS] if text.strip()]

@@ -121,8 +121,8 @@ def _explain_file(
     top: int,
     restored: bool,
 ) -> Drivers:
+    from ghirbal.bulk.explaining import Survey
     from ghirbal.data import open_posts
-    from ghirbal.explainers.survey import Survey
 
     survey = Survey(explainer, top, restored)
     with open_posts(file, column, encoding=encoding) as posts:

@@ -34,7 +34,7 @@ def with_ray_address(arguments: list[str]) -> list[str]:
 
 
 def report_written(rows: int, output: Path | None, as_json: bool) -> None:
-    from ghirbal.data.writing import is_stdout
+    from ghirbal.data.formats.writing import is_stdout
 
     if is_stdout(output):
         return

@@ -1,21 +1,20 @@
 """Files of posts: reading, writing and splitting them."""
 
-from ghirbal.data.dataset import Dataset, Flaws
-from ghirbal.data.extending import write_extended, write_texts
+from ghirbal.data.datasets.dataset import Dataset, Flaws
+from ghirbal.data.datasets.public import download, public_sets
+from ghirbal.data.datasets.reading import DataSource, bundled, read, sample
+from ghirbal.data.datasets.repeats import near_repeat_groups
+from ghirbal.data.datasets.splits import check_trainable, fold_numbers, split, trainable, training_and_test
+from ghirbal.data.datasets.streaming import Batch, PostStream, open_posts, stream_texts
+from ghirbal.data.formats.writing import write_table
 from ghirbal.data.labels import label_key
-from ghirbal.data.public import download, public_sets
-from ghirbal.data.reading import Source, bundled, read, sample
-from ghirbal.data.repeats import near_repeat_groups
-from ghirbal.data.splits import check_trainable, fold_numbers, split, trainable, training_and_test
-from ghirbal.data.streaming import Batch, Posts, open_posts, stream_texts
-from ghirbal.data.writing import write_table
 
 __all__ = [
     "Batch",
+    "DataSource",
     "Dataset",
     "Flaws",
-    "Posts",
-    "Source",
+    "PostStream",
     "bundled",
     "check_trainable",
     "download",
@@ -30,7 +29,5 @@ __all__ = [
     "stream_texts",
     "trainable",
     "training_and_test",
-    "write_extended",
     "write_table",
-    "write_texts",
 ]

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import regex
 
-from ghirbal.data.dataset import Dataset
-from ghirbal.data.reading import Source, read
+from ghirbal.data.datasets.dataset import Dataset
+from ghirbal.data.datasets.reading import DataSource, read
 from ghirbal.errors import InputError
 from ghirbal.progress import log
 from ghirbal.registry import choose
@@ -47,7 +47,7 @@ FILTERS: dict[str, Callable[[Dataset], list[bool]]] = {
 }
 
 
-def drop_posts(data: Source, filters: Sequence[str]) -> Dataset:
+def drop_posts(data: DataSource, filters: Sequence[str]) -> Dataset:
     """The posts that none of the named filters drops."""
     kept = data = read(data)
     for name, drops in {name: choose("filter", name, FILTERS) for name in filters}.items():

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ghirbal.data import Dataset, Source, read
+from ghirbal.data import Dataset, DataSource, read
 from ghirbal.data.labels import usual_spellings
 from ghirbal.data.names import Column
 from ghirbal.errors import InputError
@@ -74,7 +74,7 @@ class Evaluation:
 
 def evaluate(
     model: Any,
-    data: Source,
+    data: DataSource,
     *,
     by: Column | None = None,
     prevalence: float | None = None,

@@ -9,7 +9,7 @@ import numpy as np
 
 from ghirbal.attacks.audit.job import audit
 from ghirbal.attacks.audit.stealth import explain_examples
-from ghirbal.data import Dataset, Source, label_key, near_repeat_groups, read, sample, training_and_test
+from ghirbal.data import Dataset, DataSource, label_key, near_repeat_groups, read, sample, training_and_test
 from ghirbal.errors import InputError
 from ghirbal.evaluation import check_fairness, check_prevalence, evaluate
 from ghirbal.limits import check_post_limit
@@ -21,8 +21,8 @@ from ghirbal.training import train
 
 
 def harden_and_measure(
-    data: Source,
-    test: Source | None,
+    data: DataSource,
+    test: DataSource | None,
     model: str,
     seed: int,
     prevalence: float | None,
@@ -107,5 +107,5 @@ def _repeats(training: Dataset, testing: Dataset) -> int:
     return int(np.isin(groups[len(training) :], groups[: len(training)]).sum())
 
 
-def _file_name(data: Source) -> str | None:
+def _file_name(data: DataSource) -> str | None:
     return Path(data).name if isinstance(data, str | os.PathLike) else None

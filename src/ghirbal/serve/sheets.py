@@ -33,7 +33,7 @@ def uploaded(classifier: Classifier, content: bytes, name: str, column: str | No
     return Upload(posts=posts, empty_rows=len(rows) - len(posts))
 
 
-def _posts(file: data.Posts, classes: list[str], limits: Limits) -> Iterator[Post]:
+def _posts(file: data.PostStream, classes: list[str], limits: Limits) -> Iterator[Post]:
     rows = (pair for batch in file.batches for pair in zip(batch.rows, batch.texts, strict=True))
     characters = 0
     for number, (row, text) in enumerate(rows, 1):

@@ -10,7 +10,7 @@ import numpy as np
 
 from ghirbal.attacks import Attack
 from ghirbal.attacks.catalog import Attacks
-from ghirbal.data import Source, check_trainable, read, stream_texts, trainable
+from ghirbal.data import DataSource, check_trainable, read, stream_texts, trainable
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 from ghirbal.models import Model, create, harmful_classes, load, match_data
@@ -26,7 +26,7 @@ from ghirbal.training.leaks import with_leaks
 
 
 def train(
-    data: Source,
+    data: DataSource,
     model: str = "linear",
     *,
     defended: bool = True,
@@ -50,7 +50,7 @@ def train(
 
 def harden(
     model: Any,
-    data: Source,
+    data: DataSource,
     *,
     wrap: bool = False,
     inject: str | Sequence[str] = (),

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import regex
 
-from ghirbal.data.streams import open_file
+from ghirbal.data.formats.streams import open_file
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 from ghirbal.progress import log

@@ -11,9 +11,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ghirbal.data.folders import files_in
-from ghirbal.data.public import located
-from ghirbal.data.streams import open_file
+from ghirbal.data.datasets.public import located
+from ghirbal.data.formats.folders import files_in
+from ghirbal.data.formats.streams import open_file
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 from ghirbal.progress import log

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ghirbal.data.compression import named_by
-from ghirbal.data.streams import format_suffix
+from ghirbal.data.formats.compression import named_by
+from ghirbal.data.formats.streams import format_suffix
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath, atomic_file
 from ghirbal.progress import track

@@ -10,8 +10,8 @@ from itertools import islice, permutations
 from typing import Any
 
 from ghirbal.data.cells import cell_text, shown
-from ghirbal.data.formats import open_table
-from ghirbal.data.streams import open_file
+from ghirbal.data.formats.opening import open_table
+from ghirbal.data.formats.streams import open_file
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 

@@ -22,7 +22,7 @@ from ghirbal.attacks.audit.stealth import EXPLANATION, compare, judge
 from ghirbal.attacks.catalog import DEFAULT_SUITE, SUITES, Attacks, chosen_attacks
 from ghirbal.attacks.papers.advchar import with_explainer
 from ghirbal.attacks.similarity import angular, open_similarity, with_similarity
-from ghirbal.data import Dataset, Source, read
+from ghirbal.data import Dataset, DataSource, read
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath, to_json
 from ghirbal.limits import check_post_limit
@@ -43,7 +43,7 @@ DISGUISED = ("أَنْتَ غـبـي", "يا 7مار", "غ ب ي", "ﻏﺒﻲ �
 
 def audit(
     model: Any,
-    data: Source,
+    data: DataSource,
     attacks: Attacks = None,
     *,
     output: StrPath | None = None,

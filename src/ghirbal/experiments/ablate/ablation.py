@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ghirbal.data import Source, training_and_test
+from ghirbal.data import DataSource, training_and_test
 from ghirbal.data.filters import drop_posts
 from ghirbal.errors import InputError
 from ghirbal.evaluation.differences import Difference, difference
@@ -48,10 +48,10 @@ class Ablation:
 
 
 def ablate(
-    data: Source,
+    data: DataSource,
     model: str = "radar",
     *,
-    test: Source | None = None,
+    test: DataSource | None = None,
     only: Sequence[str] = (),
     drop: Sequence[str] = (),
     output: StrPath | None = None,

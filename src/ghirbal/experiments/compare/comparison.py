@@ -13,7 +13,7 @@ import numpy as np
 
 from ghirbal.attacks import Audit
 from ghirbal.attacks.catalog import Attacks
-from ghirbal.data import Dataset, Source, read, trainable
+from ghirbal.data import Dataset, DataSource, read, trainable
 from ghirbal.errors import InputError
 from ghirbal.evaluation import Evaluation, evaluate
 from ghirbal.evaluation.differences import accuracy_gain
@@ -73,10 +73,10 @@ class Comparison:
 
 def compare(
     models: Sequence[Any] | Mapping[str, Any],
-    data: Source,
+    data: DataSource,
     *,
-    must: Source | None = None,
-    train: Source | None = None,
+    must: DataSource | None = None,
+    train: DataSource | None = None,
     attacks: Attacks = None,
     attack_options: Mapping[str, Any] | None = None,
     limit: int | None = None,

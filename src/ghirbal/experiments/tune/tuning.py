@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ghirbal.data import Dataset, Source, check_trainable, fold_numbers, near_repeat_groups, trainable
+from ghirbal.data import Dataset, DataSource, check_trainable, fold_numbers, near_repeat_groups, trainable
 from ghirbal.data.filters import drop_posts
 from ghirbal.errors import InputError
 from ghirbal.experiments.store import Store
@@ -65,7 +65,7 @@ class Tuning:
 
 
 def tune(
-    data: Source,
+    data: DataSource,
     model: str = "linear",
     *,
     space: Mapping[str, Any] | StrPath | None = None,

@@ -7,10 +7,10 @@ from typing import Any
 
 from ghirbal.data import limits
 from ghirbal.data.cells import shown
+from ghirbal.data.formats.nesting import Nesting
+from ghirbal.data.formats.streams import File
+from ghirbal.data.formats.table import Table
 from ghirbal.data.names import TEXT_WORDS, head_word
-from ghirbal.data.nesting import Nesting
-from ghirbal.data.streams import File
-from ghirbal.data.table import Table
 from ghirbal.errors import InputError
 
 _SOURCE = "The data"

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ghirbal.data.cells import Row, cell_text
-from ghirbal.data.folders import Folder
-from ghirbal.data.formats import open_unlabelled
+from ghirbal.data.datasets.public import located
+from ghirbal.data.formats.folders import Folder
+from ghirbal.data.formats.opening import open_unlabelled
+from ghirbal.data.formats.table import Schema
 from ghirbal.data.names import Column
-from ghirbal.data.public import located
-from ghirbal.data.table import Schema
 from ghirbal.files import StrPath
 from ghirbal.limits import check_post_length
 
@@ -26,7 +26,7 @@ class Batch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Posts:
+class PostStream:
     """An open file of posts. Its batches hold every row in order, those with no text too."""
 
     source: StrPath
@@ -41,18 +41,20 @@ class Posts:
 @contextmanager
 def open_posts(
     source: StrPath, text: Column | None = None, batch_rows: int = BATCH_ROWS, encoding: str | None = None
-) -> Iterator[Posts]:
+) -> Iterator[PostStream]:
     """Open a file, a folder of files, a public data set, or "-" for standard input. It needs no label column."""
     source, text, _ = located(source, text)
     if source not in ("-", "") and Path(source).is_dir():
         folder = Folder.survey(Path(source), text, encoding)
         with closing(folder.rows()) as rows:
             batches = batched(rows, folder.text_at, batch_rows)
-            yield Posts(source, folder.names, folder.names[folder.text_at], folder.is_lines, batches, folder.schema)
+            yield PostStream(
+                source, folder.names, folder.names[folder.text_at], folder.is_lines, batches, folder.schema
+            )
         return
     with open_unlabelled(source, text, encoding) as (table, text_at):
         batches = batched(table.rows(text_at), text_at, batch_rows)
-        yield Posts(source, table.names, table.names[text_at], table.is_lines, batches, table.schema)
+        yield PostStream(source, table.names, table.names[text_at], table.is_lines, batches, table.schema)
 
 
 def stream_texts(source: StrPath, text: Column | None = None, encoding: str | None = None) -> Iterator[list[str]]:

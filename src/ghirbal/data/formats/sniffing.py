@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import islice
 
 from ghirbal.data.cells import is_blank
-from ghirbal.data.columns import column_values
-from ghirbal.data.delimited import Dialect, is_code
-from ghirbal.data.header import find_named_header, title_rows, usual_width
+from ghirbal.data.formats.columns import column_values
+from ghirbal.data.formats.delimited import Dialect, is_code
+from ghirbal.data.formats.header import find_named_header, title_rows, usual_width
 from ghirbal.data.limits import MAX_COLUMNS
 from ghirbal.data.names import is_usual_name, same_name
 

@@ -10,12 +10,12 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ghirbal import __version__
+from ghirbal.bulk.journal import open_journal
 from ghirbal.data.cells import Row
-from ghirbal.data.journal import open_journal
-from ghirbal.data.layouts import LINES, Columns, Layout, columns_of
+from ghirbal.data.datasets.streaming import Batch, PostStream
+from ghirbal.data.formats.layouts import LINES, Columns, Layout, columns_of
+from ghirbal.data.formats.writing import is_stdout, lines_layout, table_layout, write_blocks, write_rows
 from ghirbal.data.names import distinct_names
-from ghirbal.data.streaming import Batch, Posts
-from ghirbal.data.writing import is_stdout, lines_layout, table_layout, write_blocks, write_rows
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath, to_json
 from ghirbal.progress import progress
@@ -26,7 +26,7 @@ Done = Iterable[tuple[Batch, bytes]]
 
 
 def write_extended(
-    posts: Posts,
+    posts: PostStream,
     target: StrPath | None,
     added: Sequence[str],
     compute: Compute,
@@ -46,7 +46,7 @@ def write_extended(
     return _Job(posts, target, _Work(layout, compute)).run(workers, settings)
 
 
-def write_texts(posts: Posts, target: StrPath | None, compute: Compute, workers: Workers, settings: object) -> int:
+def write_texts(posts: PostStream, target: StrPath | None, compute: Compute, workers: Workers, settings: object) -> int:
     """Write only the one column that `compute` gives, a post a line. Counts the rows."""
     return _Job(posts, target, _Work(lines_layout(target), compute)).run(workers, settings)
 
@@ -67,7 +67,7 @@ class _Work:
 
 @dataclass
 class _Job:
-    posts: Posts
+    posts: PostStream
     target: StrPath | None
     work: _Work
     rows: int = 0

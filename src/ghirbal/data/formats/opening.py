@@ -6,14 +6,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 
-from ghirbal.data import fasttext, limits
+from ghirbal.data import limits
 from ghirbal.data.cells import shown
+from ghirbal.data.formats import fasttext
+from ghirbal.data.formats.records import is_json_object, json_lines_table, json_table
+from ghirbal.data.formats.sniffing import sniff
+from ghirbal.data.formats.streams import File, open_file
+from ghirbal.data.formats.table import Table, take_head
+from ghirbal.data.formats.workbooks import workbook_table
 from ghirbal.data.names import Column
-from ghirbal.data.records import is_json_object, json_lines_table, json_table
-from ghirbal.data.sniffing import sniff
-from ghirbal.data.streams import File, open_file
-from ghirbal.data.table import Table, take_head
-from ghirbal.data.workbooks import workbook_table
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 from ghirbal.progress import log
@@ -39,7 +40,7 @@ def open_table(
         with file.bytes() as content:
             start = content.read(100)
         if start.startswith(b"PAR1\x15"):
-            from ghirbal.data.parquet import open_parquet
+            from ghirbal.data.formats.parquet import open_parquet
 
             with open_parquet(file) as table:
                 yield table

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ghirbal.data.cells import by_line, shown
-from ghirbal.data.dataset import Dataset
+from ghirbal.data.datasets.dataset import Dataset
+from ghirbal.data.datasets.reading import DataSource, read
+from ghirbal.data.datasets.repeats import near_repeat_groups
 from ghirbal.data.labels import label_key
-from ghirbal.data.reading import Source, read
-from ghirbal.data.repeats import near_repeat_groups
 from ghirbal.errors import InputError
 from ghirbal.limits import MAX_CLASSES
 from ghirbal.progress import log
@@ -24,7 +24,7 @@ MIN_ROWS_PER_CLASS = 3
 _MOST_SET_ASIDE = 0.2
 
 
-def split(data: Source, test_share: float = 0.2, seed: int = 0) -> tuple[Dataset, Dataset]:
+def split(data: DataSource, test_share: float = 0.2, seed: int = 0) -> tuple[Dataset, Dataset]:
     """Training and test posts, each in their first order. Repeats and near-repeats stay on one side."""
     if not 0 < test_share < 1:
         raise InputError(f"The test share is {test_share}. Give a number between 0 and 1, such as 0.2.")
@@ -62,7 +62,7 @@ def _deal(labels: Labels, groups: ArrayLike, shares: list[float], seed: int) -> 
     return part_of_group[group_of_row]
 
 
-def trainable(data: Source) -> Dataset:
+def trainable(data: DataSource) -> Dataset:
     """The posts that a classifier can learn from. Those of a class with too few are set aside, and reported."""
     data = read(data)
     counts = Counter(data.labels)
@@ -73,7 +73,7 @@ def trainable(data: Source) -> Dataset:
     return data
 
 
-def training_and_test(data: Source, test: Source | None, seed: int) -> tuple[Dataset, Dataset]:
+def training_and_test(data: DataSource, test: DataSource | None, seed: int) -> tuple[Dataset, Dataset]:
     """`trainable` posts, and the test posts of their classes: those given, or else a part of the data."""
     data = read(data)
     usable = trainable(data)

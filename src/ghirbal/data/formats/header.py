@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import starmap
 
 from ghirbal.data.cells import Row, cell_text, is_blank, is_number, shown
-from ghirbal.data.columns import Values, column_values
+from ghirbal.data.formats.columns import Values, column_values
 from ghirbal.data.names import LABEL_WORDS, TEXT_WORDS, head_word, is_usual_name, name_words, same_name
 from ghirbal.progress import log
 

@@ -12,7 +12,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ghirbal.data import compression, encodings, limits
+from ghirbal.data import limits
+from ghirbal.data.formats import compression, encodings
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from ghirbal.data import limits
 from ghirbal.data.cells import Numbered, Row, by_line, cell_text, is_blank
-from ghirbal.data.columns import ColumnFinder
-from ghirbal.data.header import find_header, title_rows, usual_width
+from ghirbal.data.formats.columns import ColumnFinder
+from ghirbal.data.formats.header import find_header, title_rows, usual_width
 from ghirbal.data.names import distinct_names
 from ghirbal.progress import log
 

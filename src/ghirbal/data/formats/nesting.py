@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ghirbal.data.cells import Numbered
-from ghirbal.data.table import Schema, Table
+from ghirbal.data.formats.table import Schema, Table
 
 Path = tuple[Any, ...]
 

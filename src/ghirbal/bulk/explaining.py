@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ghirbal.data import Posts, write_extended
+from ghirbal.bulk.extending import write_extended
+from ghirbal.data import PostStream
 from ghirbal.explainers.drivers import Drivers
 from ghirbal.explainers.explainer import Explainer
 from ghirbal.explainers.explanation import Explanation
@@ -20,7 +21,7 @@ class Survey:
         self.drivers = Drivers(explainer.model)
         self.examples: list[Explanation] = []
 
-    def read(self, posts: Posts, table: StrPath | None = None) -> None:
+    def read(self, posts: PostStream, table: StrPath | None = None) -> None:
         """With a `table`, also write each row there with its label and weights."""
         if table is None:
             for batch in posts.batches:

@@ -11,28 +11,28 @@ from typing import Any
 import numpy as np
 
 from ghirbal.data import limits
-from ghirbal.data.categories import Marks, marks_in_columns, marks_in_one_column
 from ghirbal.data.cells import Row, by_line, cell_text, shown
-from ghirbal.data.dataset import Dataset, Flaws
-from ghirbal.data.formats import open_table
+from ghirbal.data.datasets.categories import Marks, marks_in_columns, marks_in_one_column
+from ghirbal.data.datasets.dataset import Dataset, Flaws
+from ghirbal.data.datasets.public import located
+from ghirbal.data.datasets.streaming import batched
+from ghirbal.data.formats.opening import open_table
+from ghirbal.data.formats.records import python_table
+from ghirbal.data.formats.table import Table
 from ghirbal.data.labels import usual_spellings
 from ghirbal.data.names import Column, distinct_names
-from ghirbal.data.public import located
-from ghirbal.data.records import python_table
-from ghirbal.data.streaming import batched
-from ghirbal.data.table import Table
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 from ghirbal.progress import log
 
-Source = Dataset | StrPath | Mapping[str, Any] | Iterable[Any]
+DataSource = Dataset | StrPath | Mapping[str, Any] | Iterable[Any]
 
 # With a larger share of such rows, the posts that are left would be a biased sample.
 _MOST_OVERFULL = 0.2
 
 
 def read(
-    source: Source,
+    source: DataSource,
     text: Column | None = None,
     label: Column | Sequence[Column] | None = None,
     encoding: str | None = None,
@@ -58,7 +58,7 @@ def read(
 
 def bundled(name: str) -> Dataset:
     """One of the model-written files that come with Ghirbal."""
-    with open_table((Path(__file__).with_name("bundled") / name).with_suffix(".csv"), (), labelled=True) as table:
+    with open_table((Path(__file__).parents[1] / "bundled" / name).with_suffix(".csv"), (), labelled=True) as table:
         return _load(table, None, (), quiet=True)
 
 
@@ -67,7 +67,9 @@ def sample() -> Dataset:
     return bundled("sample")
 
 
-def _load(table: Table, text: Column | None, asked: Sequence[Column], keep_types: bool = False, quiet: bool = False) -> Dataset:
+def _load(
+    table: Table, text: Column | None, asked: Sequence[Column], keep_types: bool = False, quiet: bool = False
+) -> Dataset:
     if not table.head:
         raise InputError(f"{table.source} is empty: it has no rows of posts.")
     finder = table.finder()

@@ -13,9 +13,9 @@ import pyarrow.parquet as pq
 
 from ghirbal.data import limits
 from ghirbal.data.cells import Row, cell_text, encodable, shown
-from ghirbal.data.nesting import Nesting
-from ghirbal.data.streams import File
-from ghirbal.data.table import Table
+from ghirbal.data.formats.nesting import Nesting
+from ghirbal.data.formats.streams import File
+from ghirbal.data.formats.table import Table
 from ghirbal.errors import InputError
 
 # Few, since each may hold a million characters.

@@ -9,8 +9,8 @@ from operator import itemgetter
 from typing import Any
 
 from ghirbal.data.cells import Row, cell_text, escape_formula, is_number
-from ghirbal.data.compression import Compression
-from ghirbal.data.table import Schema
+from ghirbal.data.formats.compression import Compression
+from ghirbal.data.formats.table import Schema
 
 # One post a line, with no header and no quoting.
 LINES = "lines"

@@ -18,7 +18,7 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from ghirbal.data.streaming import Batch
+from ghirbal.data.datasets.streaming import Batch
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 from ghirbal.progress import log

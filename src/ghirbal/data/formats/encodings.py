@@ -27,7 +27,7 @@ def encoding_of(name: str, start: bytes, telling: bytes, named: str | None) -> s
     if named and named.startswith("utf"):
         return named
     if telling.count(0) > 1 + len(telling) // 1000:
-        raise InputError(f"{name} is not text, a workbook or Parquet, or it is UTF-16 with no byte-order mark. {_ADVICE}")
+        raise InputError(f"{name} is not text, a workbook or Parquet, or is UTF-16 with no byte-order mark. {_ADVICE}")
     if _is_utf8(telling):
         return "utf-8"
     return named or _legacy_encoding(name, telling)

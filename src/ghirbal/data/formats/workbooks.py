@@ -14,9 +14,9 @@ from typing import IO, Any
 
 from ghirbal.data import limits
 from ghirbal.data.cells import Row, cell_text, encodable, is_blank, is_number, shown
-from ghirbal.data.header import find_named_header
-from ghirbal.data.streams import File
-from ghirbal.data.table import Table
+from ghirbal.data.formats.header import find_named_header
+from ghirbal.data.formats.streams import File
+from ghirbal.data.formats.table import Table
 from ghirbal.errors import InputError
 from ghirbal.progress import log
 

@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import Path
 
 from ghirbal.data.cells import Row
-from ghirbal.data.compression import named_by
-from ghirbal.data.layouts import LINES, Layout, columns_of
-from ghirbal.data.streams import format_suffix
-from ghirbal.data.workbooks import write_workbook
+from ghirbal.data.formats.compression import named_by
+from ghirbal.data.formats.layouts import LINES, Layout, columns_of
+from ghirbal.data.formats.streams import format_suffix
+from ghirbal.data.formats.workbooks import write_workbook
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath, atomic_file
 
@@ -56,7 +56,7 @@ def write_rows(target: StrPath | None, layout: Layout, rows: Iterable[Row]) -> N
     with atomic_file(str(target)) as draft:
         if layout.format == ".xlsx":
             return write_workbook(draft, names, rows, [layout.is_text[at] for at in written])
-        from ghirbal.data.parquet import write_parquet
+        from ghirbal.data.formats.parquet import write_parquet
 
         return write_parquet(draft, names, rows, layout.schema.types)
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from ghirbal.data import limits
 from ghirbal.data.cells import Row
-from ghirbal.data.formats import NoRows, open_unlabelled
+from ghirbal.data.formats.opening import NoRows, open_unlabelled
+from ghirbal.data.formats.table import Schema
 from ghirbal.data.names import Column, distinct_names
-from ghirbal.data.table import Schema
 from ghirbal.errors import InputError
 from ghirbal.progress import log
 

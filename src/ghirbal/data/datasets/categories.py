@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ghirbal.data.cells import is_number, shown
-from ghirbal.data.dataset import Shares
+from ghirbal.data.datasets.dataset import Shares
 from ghirbal.data.labels import label_key, usual_spellings
 from ghirbal.data.meanings import HARMFUL, HARMLESS, flag, is_spam, meaning, meanings
 from ghirbal.data.names import name_words

@@ -1,0 +1,1 @@
+"""Posts and their labels: reading them from tables, public sets, and splits."""

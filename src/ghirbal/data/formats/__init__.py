@@ -1,0 +1,1 @@
+"""Files as tables of cells: telling their format, reading them and writing them."""
