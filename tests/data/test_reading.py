@@ -231,6 +231,14 @@ def test_pages_of_nested_json(tmp_path, name, document):
     assert (data.texts, data.labels) == (CLEAN.texts, CLEAN.labels)
 
 
+def test_an_author_is_never_taken_for_the_post():
+    snippet = {"textOriginal": "مرحبا", "authorDisplayName": "ابن الكلب الكبير جدا"}
+    assert read([{"snippet": snippet, "label": "x"}]).texts == ["مرحبا"]
+    assert read([{"said": "مرحبا", "author_name": "ابن الكلب الكبير جدا", "label": "x"}]).texts == ["مرحبا"]
+    with pytest.raises(InputError, match="--text"):
+        read([{"said": "مرحبا", "user": {"bio": "ابن الكلب الكبير جدا"}, "label": "x"}])
+
+
 def test_two_columns_that_could_hold_the_labels_are_ambiguous(caplog):
     columns = {"text": CLEAN.texts, "sentiment": CLEAN.labels}
     with pytest.raises(InputError, match="--label"):

@@ -28,6 +28,7 @@ READY = ["harmful", "harmless"]
         (["neither hate nor offensive", "counter-speech", "anti-ISIS"], ["pro-ISIS"]),
         (["not_sexual_harassment"], ["sexual_harassment"]),
         (["safe"], ["unsafe", "not safe", "inappropriate"]),
+        (["لا يحتوي على إساءة", "in-offensive"], ["not targeted insult", "non-consensual sexual", "in-group hate"]),
         (["ham"], ["spam"]),
         (["negative", "positive"], []),
         (["off-topic", "office"], []),

@@ -31,11 +31,13 @@ _SAFETY = _any_of(
     r"approved counterspeech",
     "عادي سليم نظيف طبيعي محايد حيادي آمن مقبول لائق مناسب محترم مهذب معتدل سلمي مسموح",
 )
-_NEGATIONS = frozenset(name_words("not non no none neither nothing un in without غير ليس ليست لا بدون دون خالي خال مش"))
+_NEGATIONS = frozenset(name_words("not non no none neither nothing un without غير ليس ليست لا بدون دون خالي خال مش"))
 # These deny only the next word: "anti-hate" is harmless, and "anti-Muslim hate" is not.
 _OPPOSITIONS = frozenset(name_words("anti counter against ضد"))
 _JOINING = frozenset(name_words("or nor أو ولا"))
-_FILLERS = frozenset(name_words("of the above is speech content شيء يوجد"))
+_FILLERS = frozenset(
+    name_words("of the a an any above is contain contains speech content شيء يوجد يحتوي على من فيه خطاب محتوى")
+)
 _PREFIX = re.compile(r"(not|non|no|un|in|im)(\w{2,})")
 
 # Beside a harmful class these are harmless. Alone, they may be a sentiment or a topic.
@@ -67,9 +69,10 @@ def meaning(name: object) -> bool | None:
     said, denying, was_denied = [], False, False
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
         if (harmful := _word(word)) is None:
-            denying |= (word in _NEGATIONS and (word != "in" or not before)) or (was_denied and word in _JOINING)
+            # A denial ends at any other word: "not targeted insult" is an insult.
+            denying = word in _NEGATIONS or (denying and word in _FILLERS) or (was_denied and word in _JOINING)
             continue
-        is_opposed = before in _OPPOSITIONS and not word.startswith("semiti")
+        is_opposed = (before in _OPPOSITIONS or words[:2] == ["in", word]) and not word.startswith("semiti")
         was_denied, denying = denying or is_opposed or (after == "free" == words[-1]), False
         said.append(harmful != was_denied)
     if said:

@@ -1,6 +1,6 @@
 """Finding the text and label columns from their names, or else from what they hold."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -10,6 +10,8 @@ from ghirbal.data.meanings import meaning
 from ghirbal.data.names import LABEL_WORDS, RIVAL_WORDS, TEXT_WORDS, Column, find_column, head_word, name_words
 from ghirbal.errors import InputError
 from ghirbal.limits import MAX_CLASSES
+
+_ABOUT_POSTS = frozenset(name_words("id name username author user url link اسم كاتب مستخدم رابط"))
 
 
 @dataclass(frozen=True)
@@ -45,26 +47,36 @@ def column_values(rows: Sequence[Row], width: int) -> list[Values]:
 class ColumnFinder:
     """Finds a table's columns, and stops with a list of them where it would have to guess."""
 
-    def __init__(self, source: str, names: list[str], head: Sequence[Row]) -> None:
+    def __init__(self, source: str, names: list[str], head: Sequence[Row], fields: Collection[str] = ()) -> None:
+        """`fields` are the columns that were taken out of nested objects."""
         self.source, self.names, self.values = source, names, column_values(head, len(names))
-        self._nested = {at for row in head for at, cell in enumerate(row) if isinstance(cell, dict | list)}
-        self._objects = {at for row in head for at in self._nested if isinstance(row[at], dict)}
+        self._fields = [at for at, name in enumerate(names) if name in fields]
+        kinds = [{type(row[at]) for row in head} for at in range(len(names))]
+        self._objects = {at for at, own in enumerate(kinds) if dict in own}
+        self._lists = {at for at, own in enumerate(kinds) if list in own and str not in own}
 
     def text(self, asked: Column | None, labels: Sequence[Column] = ()) -> int:
         if asked is not None:
-            if (position := find_column(self.names, asked)) in self._nested:
+            if (position := find_column(self.names, asked)) in self._objects | self._lists:
                 raise InputError(f"Column {position + 1} holds lists or objects, not posts. {self._listing()}")
             return position
-        free = self._other_than(*self._nested, *(find_column(self.names, label) for label in labels))
+        taken = (find_column(self.names, label) for label in labels)
+        free = self._other_than(*self._objects, *self._lists, *self._fields, *taken)
         if free and len(self.names) == 1 and head_word(self.names[0]) not in LABEL_WORDS:
             return 0
-        named = self._named(free, "text", TEXT_WORDS)
+        named = self._named(free, "text", TEXT_WORDS) or list(filter(self._is_text_field, self._fields))
         if len(named) > 1:
             named = [position for position in named if self.values[position].words] or named
         if len(named) == 1 and (self._is_called(named[0], "text") or not self.values[named[0]].numeric):
             return named[0]
-        unnamed = [position for position in free if head_word(self.names[position]) not in {*LABEL_WORDS, "id"}]
-        return self._only(named if len(named) > 1 else self._wordiest(unnamed), "text")
+        unnamed = [at for at in (*free, *self._fields) if head_word(self.names[at]) not in LABEL_WORDS | _ABOUT_POSTS]
+        found = named if len(named) > 1 else self._wordiest(unnamed)
+        # Among the many fields of an export, the longest may as well be its author's description.
+        return self._only([] if set(found) & set(self._fields) else found, "text")
+
+    def _is_text_field(self, position: int) -> bool:
+        words = set(name_words(self.names[position].rpartition(".")[2]))
+        return bool(words & TEXT_WORDS) and not words & _ABOUT_POSTS and position not in self._objects | self._lists
 
     def label(self, asked: Column | None, text: int) -> int:
         if asked is not None:

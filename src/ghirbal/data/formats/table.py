@@ -90,7 +90,8 @@ class Table:
             log.warning(f"{self.source}: rows with too many cells, which were joined to the post: {by_line(mended)}.")
 
     def finder(self) -> ColumnFinder:
-        return ColumnFinder(self.source, self.names, [row for _, row in self.head if len(row) == len(self.names)])
+        even = [row for _, row in self.head if len(row) == len(self.names)]
+        return ColumnFinder(self.source, self.names, even, self.schema.fields)
 
 
 def take_head[Item](items: Iterator[Item], count: int = _HEAD_ROWS) -> list[Item]:
