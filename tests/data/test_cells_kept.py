@@ -109,3 +109,9 @@ def test_a_sheet_column_that_is_filled_only_far_down_is_kept(tmp_path):
     book.save(tmp_path / "a.xlsx")
     clean_file(tmp_path / "a.xlsx", tmp_path / "b.csv")
     assert (tmp_path / "b.csv").read_text("utf-8").splitlines()[-1] == "2,c d,,note,c d"
+
+
+def test_a_sheet_past_the_size_of_a_plain_zip_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("zipfile.ZIP64_LIMIT", 10_000)
+    write_table(tmp_path / "a.xlsx", ["text"], [["غبي" * 5_000]])
+    assert openpyxl.load_workbook(tmp_path / "a.xlsx").active["A2"].value == "غبي" * 5_000
