@@ -81,6 +81,16 @@ def robustness(model, harmful, harmless, search=True):
     yield "attacks on groups caught", 100 * groups.attacks_caught.share, ""
 
 
+def everyday_numbers():
+    """Harmless posts of each kind, with every number in a range."""
+    currencies = ("ر.س", "د.إ", "ج.م", "د.ك", "ل.ل", "ريال", "جنيه", "درهم")
+    return {
+        "scores": [f"انتهت المباراة {home}{dash}{away}" for home in range(10) for away in range(10) for dash in "-:"],
+        "dates": [f"موعدنا {day}{sign}{month}" for day in range(1, 29) for month in range(1, 13) for sign in "/-"],
+        "prices": [f"السعر {price}{gap}{unit}" for price in range(1, 101) for unit in currencies for gap in (" ", "")],
+    }
+
+
 def recall_at(model, harmful, harmless, false_positives):
     return 100 * np.mean(margins(model, harmful) > np.percentile(margins(model, harmless), 100 - false_positives))
 
@@ -107,4 +117,9 @@ def run() -> Iterator[Figure]:
         theirs = {measure: f"{value:.1f}" for measure, value, _ in robustness(peer, *posts, search=False)}
         for measure, value, target in robustness(model, *posts):
             yield Figure(f"{name}: {measure} (%)", f"{value:.1f}", theirs.get(measure, ""), target)
+        for kind, texts in everyday_numbers().items():
+            decisions = model.decide(texts)
+            for decision, target in (("block", "0"), ("review", "3 or less")):
+                share = 100 * np.mean(decisions == decision)
+                yield Figure(f"{name}: generated {kind} given {decision} (%)", f"{share:.1f}", "", target)
         yield Figure(f"{name}: clean words restored (%)", f"{words_changed(model, test.texts):.2f}", "", "under 0.5")

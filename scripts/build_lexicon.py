@@ -9,7 +9,8 @@ import regex
 
 from ghirbal import normalize
 from ghirbal.text.characters import MARK_CLASS
-from ghirbal.text.restoration.counts import count_words, fold
+from ghirbal.text.restoration.counts import count_words
+from ghirbal.text.script import fold
 
 TARGET = Path(__file__).parents[1] / "src/ghirbal/text/restoration/words.txt.gz"
 # Only the openly licensed corpora. Posts count for more, since posts are what gets restored.

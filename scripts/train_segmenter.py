@@ -20,7 +20,8 @@ from ghirbal.text.morphology.features import FACTS, find_features
 from ghirbal.text.morphology.frequencies import shipped_frequencies
 from ghirbal.text.morphology.letters import Integers, numbers_of
 from ghirbal.text.morphology.ranking import candidates
-from ghirbal.text.restoration.counts import fold, shipped_counts
+from ghirbal.text.restoration.counts import shipped_counts
+from ghirbal.text.script import fold
 
 TARGET = Path(segmenter.__file__).with_name(segmenter.FILE)
 EXAMPLES = Path(__file__).with_name("segmenter_examples.txt")

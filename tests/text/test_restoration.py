@@ -31,6 +31,13 @@ from ghirbal.text.restoration.step import Restore
         ("ذهبت الى المدر5ة", "ذهبت الى المدرسة"),
         ("you are an 1diot", "you are an idiot"),
         ("thе wоrld", "the world"),
+        ("Ya Ghabi", "يا غبي"),
+        ("ya 9a7ba", "يا قحبة"),
+        ("ya 9a7eb", "يا صاحب"),
+        ("ya 9a7bi", "يا صاحبي"),
+        ("يا شر**طة", "يا شرموطه"),
+        ("يا ح**ر", "يا حمار"),
+        ("يا 7 م ا ر", "يا حمار"),
     ],
 )
 def test_disguises_are_undone(disguised, plain):
@@ -50,6 +57,12 @@ LEFT_ALONE = [
     "@k_a_l_b https://example.com/7mar",
     "это просто слово",
     "",
+    "ب 5 ريال، أو 7 د.ك، أو 5ر.س",
+    "و7معلمين",
+    "H2O و h2o",
+    "KLB-7MAR-2024",
+    "شكرا يا Nick",
+    "انتهت 3-2 يوم 3/5 الساعة 9ص",
 ]
 
 
@@ -66,8 +79,16 @@ def test_few_clean_words_change(shared):
 
 
 def test_the_users_own_words_are_learned():
-    fitted = get_profile("defended").fit(["هذا زعبلوط كبير"] * 5)
+    fitted = get_profile("defended").fit([f"هذا زعبلوط رقم {number}" for number in range(5)])
     assert restore("يا ز ع ب ل و ط", fitted) == "يا زعبلوط" != restore("يا ز ع ب ل و ط")
+
+
+@pytest.mark.parametrize("name", ["defended", "skeleton"])
+def test_a_private_word_is_kept_only_from_several_distinct_posts(name):
+    posts = ["كلمة السر شخبوطين"] * 9 + [f"هذا زعبلوط رقم {n}، راسله على qzxwv@mail.example" for n in range(3)]
+    step = get_profile(name).fit(posts).steps[name == "defended"]
+    kept = set(step.lexicon.entries().words.texts() if name == "defended" else step.weights)
+    assert kept & {"زعبلوط", "شخبوطين", "qzxwv"} == {"زعبلوط"}
 
 
 def test_the_search_finds_the_cheapest_word():
@@ -93,7 +114,7 @@ def test_a_post_is_restored_the_same_whatever_its_neighbours(texts):
 
 
 @pytest.mark.parametrize("piece", ["غ ", "ب.", "ٮ", "ab ", "7", "كلب", "😂"])
-def test_long_odd_posts_are_read_to_their_end(piece, defended):
-    text = piece * 3000 + " نعم، يا 7مار"
-    assert restore(text).endswith("يا حمار")
-    assert np.isfinite(defended.predict_proba([text])).all()
+def test_long_odd_posts_are_read_to_their_end_or_handed_over(piece, defended):
+    found = defended.classify([piece * 3000 + " نعم، يا 7مار"], readings=True)
+    assert found.readings[0].endswith("يا حمار") or found.decisions[0] != "allow"
+    assert np.isfinite(found.probabilities).all()

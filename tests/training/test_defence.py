@@ -50,7 +50,7 @@ def share_flagged(model, texts):
 PRESENTATION = {}
 for code in range(0xFE80, 0xFEF5):
     PRESENTATION.setdefault(unicodedata.normalize("NFKC", chr(code)), []).append(chr(code))
-MARKS = script.DIACRITICS + script.TATWEEL + script.INVISIBLE + "\u202e\u2066\ufe0f\u0670\u06df\u0301\U000e0041"
+MARKS = script.DIACRITICS + script.TATWEEL + script.INVISIBLE + "\u202b\u2066\ufe0f\u0670\u06df\u0301\U000e0041"
 
 
 @given(text=st.text(script.ARABIC_LETTERS + "   .@#ab7😂", max_size=30), rng=st.randoms(use_true_random=True))

@@ -50,7 +50,7 @@ def classify(model: Model, texts: Sequence[str], readings: bool) -> Predictions:
     policy, written = model.policy_, pack(texts)
     probabilities, reading = model.assess(written)
     risks = decisions = reasons = None
-    guessed = np.zeros(len(texts), bool)
+    guessed = illegible = np.zeros(len(texts), bool)
     if policy.harmful:
         risks, decisions = policy.risk(probabilities), policy.decide(probabilities)
         guessed = _rests_on_a_guess(model, written, reading, decisions)
@@ -58,15 +58,15 @@ def classify(model: Model, texts: Sequence[str], readings: bool) -> Predictions:
         unfinished = reading.unfinished & (decisions != "block")
         reasons = np.select([illegible, guessed, unfinished], [UNREADABLE, GUESSED, WORK_LIMIT], "")
         decisions = np.where(reasons == "", decisions, "review")
-    shown = shown_readings(texts, model.reader(), guessed) if readings else None
+    shown = shown_readings(texts, model.reader(), guessed, illegible) if readings else None
     return Predictions(model.classes_[policy.choose(probabilities)], probabilities, risks, decisions, reasons, shown)
 
 
 def _rests_on_a_guess(model: Model, written: Packed, reading: Reading, decisions: NDArray[np.str_]) -> Mask:
     """Whether each post would get a milder decision on its written words and its certain disguises alone."""
     guessed, rows = np.zeros(len(decisions), bool), np.flatnonzero(decisions != "allow")
-    if len(rows) and not model.guesses:
-        rows = rows[model.reader(guessing=False).apply(written.take(rows)).differs_from(reading.texts.take(rows))]
+    if not model.guesses:
+        rows = rows[reading.doubtful[rows]]
     if len(rows):
         certain = model.policy_.decide(model.assess(written.take(rows), guessing=False)[0])
         guessed[rows] = (certain != decisions[rows]) & (certain != "block")

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from ghirbal.jit import inline, kernel, wide
 from ghirbal.text.canonical import LENGTH_BITS, plain_forms
 from ghirbal.text.characters import ARABIC, DIGIT, EMOJI, LATIN, MARK, SPACE, kinds, lower
+from ghirbal.text.markup import rendered, rendered_aligned
 from ghirbal.text.packed import CodePoints, Offsets, Packed, encode
-from ghirbal.text.steps import KernelStep, Spans
+from ghirbal.text.steps import Aligned, KernelStep, Spans
 
 LINK, MENTION = "URL", "@USER"
 
@@ -27,8 +28,18 @@ class Normalize(KernelStep):
     """Drop marks, fold letter variants and digits, cut elongation, and tidy links, mentions and hashtags."""
 
     name = "normalize"
-    # Joiners build emoji such as 👨‍👩‍👧. They are invisible too, so a defended model drops them.
+    # Joiners build emoji such as 👨‍👩‍👧. They are invisible too, so a defended model drops them, and with them all
+    # other markup that a site renders away.
     emoji_joiners: bool = True
+
+    def apply(self, texts: Packed) -> Packed:
+        return super().apply(texts if self.emoji_joiners else rendered(texts))
+
+    def align(self, text: str) -> Aligned:
+        if self.emoji_joiners:
+            return super().align(text)
+        shown = rendered_aligned(text)
+        return shown.then(super().align(shown.text), len(text))
 
     def _run(self, texts: Packed, aligned: bool) -> tuple[Packed, Spans]:
         kind, forms = kinds(), plain_forms()

@@ -30,9 +30,6 @@ class Packed(NamedTuple):
     def take(self, rows: Offsets) -> Packed:
         return gather(self.characters, self.offsets[rows], self.offsets[rows + 1])
 
-    def differs_from(self, other: Packed) -> NDArray[np.bool_]:
-        return np.fromiter(map(str.__ne__, self.texts(), other.texts(), strict=True), bool)
-
 
 def encode(text: str) -> CodePoints:
     # A writable copy: Numba would compile every kernel a second time for read-only arrays.

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
 from ghirbal.registry import choose, import_object
 from ghirbal.text.packed import Packed, as_texts, chunks, pack
 from ghirbal.text.steps import Aligned, Reading, Step, unchanged
@@ -50,17 +48,13 @@ class Profile:
 
     def certain(self) -> Self:
         """A copy that makes no guess: it keeps written words, and undoes only disguises with no innocent reading."""
-        return replace(self, steps=tuple(sure for step in self.steps if (sure := step.certain())))
+        return replace(self, steps=tuple(step.certain() for step in self.steps))
 
     def align(self, text: str) -> Aligned:
         """The prepared text, with each character's place in the raw text."""
         aligned = unchanged(as_texts([text])[0])
         for step in self.steps:
-            after = step.align(aligned.text)
-            # The extra rows serve insertions at either end of the text.
-            starts, ends = np.append(aligned.spans[:, 0], len(text)), np.append(0, aligned.spans[:, 1])
-            first, last = starts[after.spans[:, 0]], ends[after.spans[:, 1]]
-            aligned = Aligned(after.text, np.stack([np.minimum(first, last), last], axis=1))
+            aligned = aligned.then(step.align(aligned.text), len(text))
         return aligned
 
     def fit(self, texts: Sequence[str]) -> Self:

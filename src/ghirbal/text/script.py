@@ -169,3 +169,13 @@ NEIGHBOURING_KEYS = {
     if key != " "
 }
 FOLDS = {variant: letter for letter, variants in VARIANTS.items() for variant in variants}
+
+
+def fold(text: str) -> str:
+    for variant, letter in FOLDS.items():
+        text = text.replace(variant, letter)
+    return text
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

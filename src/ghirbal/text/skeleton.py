@@ -21,7 +21,7 @@ from ghirbal.text.morphology.words import WordStep
 from ghirbal.text.normalizer import Normalize
 from ghirbal.text.packed import Packed
 from ghirbal.text.profile import Profile
-from ghirbal.text.restoration.counts import count_words, shipped_counts
+from ghirbal.text.restoration.counts import count_shareable_words, shipped_counts
 from ghirbal.text.steps import Aligned, Step, Substitute
 
 _FILE = "skeletons.txt.gz"
@@ -124,7 +124,7 @@ class Skeleton(Step):
         return self._parts.align(text)
 
     def fit(self, texts: Sequence[str]) -> Self:
-        return type(self)(_weights(count_words(Profile("", (_NORMALIZE,))(texts))))
+        return type(self)(_weights(count_shareable_words(Profile("", (_NORMALIZE,))(texts), shipped_counts())))
 
     def leaning(self, evidence_for: Callable[[list[str]], Iterable[float]]) -> Self:
         """Of words that are read as one, the one that matters to the task should stand for the others."""

@@ -24,15 +24,18 @@ class Reading(NamedTuple):
     unfinished: Mask
     # How many Latin letters were read as Arabic; -1 if no step could have.
     arabizi: NDArray[np.int64]
+    # A step may have guessed. Where none did, the certain reading is this one.
+    doubtful: Mask
 
     @classmethod
     def of(cls, texts: Packed) -> Self:
         posts = len(texts.offsets) - 1
-        return cls(texts, np.zeros(posts, bool), np.full(posts, -1))
+        return cls(texts, np.zeros(posts, bool), np.full(posts, -1), np.zeros(posts, bool))
 
     def then(self, later: Reading) -> Reading:
         """The later reading's texts, with what either noticed."""
-        return Reading(later.texts, self.unfinished | later.unfinished, np.maximum(self.arabizi, later.arabizi))
+        unfinished, arabizi = self.unfinished | later.unfinished, np.maximum(self.arabizi, later.arabizi)
+        return Reading(later.texts, unfinished, arabizi, self.doubtful | later.doubtful)
 
 
 class Aligned(NamedTuple):
@@ -44,6 +47,13 @@ class Aligned(NamedTuple):
     def source_of(self, start: int, end: int) -> tuple[int, int]:
         """Where `text[start:end]` stands in the source."""
         return int(self.spans[start, 0]), int(self.spans[end - 1, 1])
+
+    def then(self, after: Aligned, source_length: int) -> Aligned:
+        """A later change to `text`, with its places in the source."""
+        # The extra rows serve insertions at either end of the text.
+        starts, ends = np.append(self.spans[:, 0], source_length), np.append(0, self.spans[:, 1])
+        first, last = starts[after.spans[:, 0]], ends[after.spans[:, 1]]
+        return Aligned(after.text, np.stack([np.minimum(first, last), last], axis=1))
 
 
 def unchanged(text: str) -> Aligned:
@@ -69,8 +79,8 @@ class Step(ABC):
         """`apply`, with what the step noticed."""
         return Reading.of(self.apply(texts))
 
-    def certain(self) -> Step | None:
-        """This step without its guesses; None if it is nothing else."""
+    def certain(self) -> Step:
+        """This step without its guesses."""
         return self
 
     def fit(self, texts: Sequence[str]) -> Self:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ghirbal.text.characters import LETTER, kinds
 from ghirbal.text.normalizer import LINK, MENTION, Normalize
-from ghirbal.text.packed import chunks, decode, pack
+from ghirbal.text.packed import Packed, chunks, decode, pack
 
 SCRIPTS = (
     "Arabic", "Latin", "Cyrillic", "Greek", "Hebrew", "Syriac", "Tifinagh", "Ethiopic", "Armenian", "Georgian",
@@ -18,7 +18,7 @@ SCRIPTS = (
 )  # fmt: skip
 _NAMES = (None, *SCRIPTS)
 # A model has learned a script that at least this share of its training posts are in.
-_LEAST_SHARE = 0.05
+LEAST_SHARE = 0.05
 _SAMPLE = 20_000
 
 
@@ -41,14 +41,27 @@ def main_scripts(texts: Sequence[str]) -> list[str | None]:
 
 def _main_scripts(texts: Sequence[str]) -> list[str | None]:
     normalised = Normalize().apply(pack(texts)).texts()
-    characters, offsets = pack([text.replace(MENTION, "").replace(LINK, "") for text in normalised])
-    cells = np.repeat(np.arange(len(texts)) * len(_NAMES), np.diff(offsets)) + _script_numbers()[characters]
-    counts = np.bincount(cells, minlength=len(texts) * len(_NAMES)).reshape(len(texts), -1)
-    counts[:, 0] = 0
-    return [_NAMES[number] for number in counts.argmax(axis=1).tolist()]
+    counts = letter_counts(pack([text.replace(MENTION, "").replace(LINK, "") for text in normalised]))
+    return [_NAMES[number] for number in np.where(counts.any(axis=1), counts.argmax(axis=1) + 1, 0).tolist()]
+
+
+def letter_counts(texts: Packed) -> NDArray[np.intp]:
+    """One row a text, one column for each of `SCRIPTS`."""
+    return count_by_class(texts, _script_numbers(), len(_NAMES))[:, 1:]
+
+
+def count_by_class(texts: Packed, table: NDArray[np.uint8], classes: int) -> NDArray[np.intp]:
+    """How many characters of each text are in each class of a table of code points."""
+    posts = len(texts.offsets) - 1
+    cells = np.repeat(np.arange(posts) * classes, np.diff(texts.offsets)) + table[texts.characters]
+    return np.bincount(cells, minlength=posts * classes).reshape(posts, classes)
+
+
+def sample_of(texts: Sequence[str]) -> Sequence[str]:
+    return texts[:: len(texts) // _SAMPLE + 1]
 
 
 def usual_scripts(texts: Sequence[str]) -> list[str]:
     """The scripts that a model trained on these texts has learned, commonest first."""
-    counts = Counter(filter(None, main_scripts(texts[:: len(texts) // _SAMPLE + 1])))
-    return [script for script, count in counts.most_common() if count >= _LEAST_SHARE * counts.total()]
+    counts = Counter(filter(None, main_scripts(sample_of(texts))))
+    return [script for script, count in counts.most_common() if count >= LEAST_SHARE * counts.total()]

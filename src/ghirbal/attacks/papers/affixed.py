@@ -7,7 +7,8 @@ import regex
 
 from ghirbal.text.morphology.segmenter import segment
 from ghirbal.text.morphology.words import Word
-from ghirbal.text.restoration.counts import fold, shipped_counts
+from ghirbal.text.restoration.counts import shipped_counts
+from ghirbal.text.script import fold
 
 _MARKS = regex.compile(r"[\p{M}\p{Cf}\u0640]")
 # ما…ش negates too, and so does English n't.

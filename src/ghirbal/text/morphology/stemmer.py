@@ -16,7 +16,7 @@ from ghirbal.text.morphology.frequencies import (
 )
 from ghirbal.text.morphology.letters import hash_of
 from ghirbal.text.morphology.words import ENDINGS, Word, WordStep, protected_forms
-from ghirbal.text.restoration.counts import fold
+from ghirbal.text.script import fold
 
 _LISTED = """
 الله اللهم إله رحمن قرآن إيمان إسلام نبي رسول صلاة زكاة شريعة سنة شيعة عقيدة فتنة جنة آية سورة توبة توحيد تكفير

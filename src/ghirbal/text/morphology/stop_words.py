@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ghirbal.text.morphology.words import ENDINGS, Word, WordStep, protected_forms
-from ghirbal.text.restoration.counts import fold
+from ghirbal.text.script import fold
 
 # Spelt as they are written, since folding would make stop words of علي (Ali), آن (time) and أم (mother).
 _LISTED = """

@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple, Self
 import regex
 
 from ghirbal.text.packed import Packed, pack
-from ghirbal.text.restoration.counts import fold
+from ghirbal.text.script import fold
 from ghirbal.text.steps import Aligned, Step, substitute_aligned
 
 # Suffixes of gender, number and person, as against clitics.

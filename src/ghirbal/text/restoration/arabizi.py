@@ -1,9 +1,9 @@
-"""Telling Arabizi from English, French and names."""
+"""Telling Arabizi from English and French."""
 
 import numpy as np
 
 from ghirbal.jit import tight_kernel, wide
-from ghirbal.text.characters import DIGIT, lower
+from ghirbal.text.characters import DIGIT
 from ghirbal.text.packed import CodePoints
 from ghirbal.text.restoration.channel import ARABIZI, ENGLISH
 from ghirbal.text.restoration.fragments import length
@@ -35,9 +35,6 @@ def _evidence(text: CodePoints, known: Knowledge, work: Workspace, fragment: np.
         digits += known.kind[text[at]] == DIGIT
     if length(fragment) <= 2:
         return min(gain, 2 * NAT) // 2
-    # A capital marks a name or an acronym.
-    if lower(text[start]) != text[start] and (digits == 0 or lower(text[end - 1]) != text[end - 1]):
-        return min(gain, 0)
     # Digits among the letters are Arabizi's own mark, except at the end of a short code such as mp3.
     code = length(fragment) < 4 and known.kind[text[end - 1]] == DIGIT
     return gain + 7 * NAT if 0 < 2 * digits <= length(fragment) and gain > -_MOST_AGAINST and not code else gain

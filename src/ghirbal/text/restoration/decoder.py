@@ -9,17 +9,28 @@ from ghirbal.text.restoration.fragments import cut, price, price_gaps
 from ghirbal.text.restoration.readings import choose_readings
 from ghirbal.text.restoration.trie import ROOT, walk
 from ghirbal.text.restoration.workspace import KEPT, SPLIT, Integers, Knowledge, Workspace
+from ghirbal.text.steps import Mask
+
+# The steps of search that a post may take, which keeps any input within a small multiple of ordinary text's time.
+# Arabic takes about 2 a character and Arabizi about 100, so a post's first characters are allowed more.
+_STEPS_A_CHARACTER, _EXTRA_STEPS, _FIRST_CHARACTERS = 30, 370, 160
 
 
-def find_changes(texts: Packed, known: Knowledge) -> Integers:
-    """Rows of start, end and node: the characters from start to end read as that word, or as nothing for ROOT."""
+def find_changes(texts: Packed, known: Knowledge) -> tuple[Integers, Mask]:
+    """Rows of start, end and node: the characters from start to end read as that word, or as nothing for ROOT.
+
+    Also gives which posts ran out of steps.
+    """
     work = Workspace.for_length(int(np.diff(texts.offsets).max(initial=0)))
     changes = np.empty((len(texts.characters), 3), np.int64)
-    return changes[: _decode(texts.characters, texts.offsets, known, work, changes)]
+    unfinished = np.zeros(len(texts.offsets) - 1, bool)
+    return changes[: _decode(texts.characters, texts.offsets, known, work, changes, unfinished)], unfinished
 
 
 @tight_kernel
-def _decode(characters: CodePoints, offsets: Offsets, known: Knowledge, work: Workspace, changes: Integers) -> int:
+def _decode(
+    characters: CodePoints, offsets: Offsets, known: Knowledge, work: Workspace, changes: Integers, unfinished: Mask
+) -> int:
     count = 0
     for post in range(len(offsets) - 1):
         offset, done = offsets[post], 0
@@ -27,10 +38,12 @@ def _decode(characters: CodePoints, offsets: Offsets, known: Knowledge, work: Wo
         fragments = work.fragments[: cut(text, known, work)]
         if len(fragments) == 0:
             continue
+        work.steps_left[0] = _STEPS_A_CHARACTER * len(text) + _EXTRA_STEPS * min(len(text) + 10, _FIRST_CHARACTERS)
         price(text, known, work, fragments)
         price_gaps(text, known, work, fragments)
         mark_arabizi(text, known, work, fragments)
         choose_readings(known, work, fragments)
+        unfinished[post] = work.steps_left[0] == 0
         for index in range(len(fragments)):
             this = fragments[index]
             start = this["start"]

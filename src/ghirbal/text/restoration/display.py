@@ -3,18 +3,20 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
+from itertools import compress
 from typing import overload
 
 import numpy as np
 import regex
 
 from ghirbal.text import script
+from ghirbal.text.markup import rendered
 from ghirbal.text.normalizer import Normalize
 from ghirbal.text.packed import as_texts, chunks, pack
 from ghirbal.text.profile import Profile
 from ghirbal.text.restoration.prices import EVERYTHING
 from ghirbal.text.restoration.respell import Respell
-from ghirbal.text.restoration.step import Restore
+from ghirbal.text.restoration.step import Restore, Restoring
 from ghirbal.text.spotting import has_ornament
 from ghirbal.text.steps import Mask
 
@@ -43,24 +45,41 @@ def restore(text: str | Iterable[str], profile: Profile | None = None) -> str | 
     """A guess at what one text, or each of a list, says undisguised. Give a model's `profile_` for its own reading."""
     if isinstance(text, str):
         return restore([text], profile)[0]
+    step = _careful(profile)
+    return [restored for chunk in chunks(as_texts(text)) for restored in _restored(chunk, step)]
+
+
+def shown_readings(texts: Sequence[str], reader: Profile, guessed: Mask, unreadable: Mask) -> list[str]:
+    """Each post as it was read. Only those that a guess decided show the wary reading's guesses."""
+    shown, wary, careful = list(texts), reader.find(Restoring), _careful(reader)
+    first = reader.find(Restore) or careful.step
+    plain, guessing = ([wary.certain(), careful], [Restoring(first, first.lexicon), wary]) if wary else ([careful],) * 2
+    for rows, steps in ((~guessed & ~unreadable, plain), (guessed & ~unreadable, guessing)):
+        posts = list(compress(texts, rows))
+        for step in steps if posts else ():
+            posts = _restored(posts, step)
+        for row, post in zip(np.flatnonzero(rows).tolist(), posts, strict=True):
+            shown[row] = post
+    return shown
+
+
+def _careful(profile: Profile | None) -> Restoring:
     step = _widened((profile and profile.find(Restore)) or _shipped()[0])
-    return [restored for chunk in chunks(as_texts(text)) for restored in _restore_chunk(list(chunk), step)]
+    return Restoring(step, step.lexicon)
 
 
-def shown_readings(texts: Sequence[str], reader: Profile, guessed: Mask) -> list[str]:
-    """Each post as the reading that decided it has it. `guessed` marks those that a guess decided."""
-    return restore(texts, reader)
-
-
-def _restore_chunk(texts: list[str], step: Restore) -> list[str]:
-    normalised = _NORMALIZE.apply(pack(texts))
-    places, words = step.changes(normalised)
+def _restored(texts: Sequence[str], step: Restoring) -> list[str]:
+    """A word that the step leaves out stays in view."""
+    shown = rendered(pack(texts))
+    normalised = _NORMALIZE.apply(shown)
+    found = step.decode(normalised)[0]
+    places, words = found.take(np.flatnonzero(np.diff(found.words.offsets)))
     posts = normalised.offsets.searchsorted(places[:, 0], "right") - 1
     changes: dict[int, list[tuple[int, int, str]]] = {}
     within = places[:, :2] - normalised.offsets[posts, np.newaxis]
     for post, (start, end), word in zip(posts.tolist(), within.tolist(), words.texts(), strict=True):
         changes.setdefault(post, []).append((start, end, _shipped()[1].respell(word)))
-    replaced = (_replace(text, changes[post]) if post in changes else text for post, text in enumerate(texts))
+    replaced = (_replace(text, changes[post]) if post in changes else text for post, text in enumerate(shown.texts()))
     return [_ARABIC_WORD.sub(_plain, text) if has_ornament(text) else text for text in replaced]
 
 

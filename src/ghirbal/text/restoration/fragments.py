@@ -11,7 +11,7 @@ from ghirbal.text.restoration.channel import DOTLESS, ENGLISH, PLAIN
 from ghirbal.text.restoration.novelty import inflected_cost, spelling_cost
 from ghirbal.text.restoration.prices import ARABIC_WORDS, EVERYTHING, IMPOSSIBLE, NAT, NEVER, OTHER_SCRIPTS
 from ghirbal.text.restoration.trie import NOWHERE, ROOT, walk
-from ghirbal.text.restoration.workspace import FIXED, Fragments, Knowledge, Workspace
+from ghirbal.text.restoration.workspace import COVER, FIXED, Fragments, Knowledge, Workspace
 
 _LINK, _HANDLE = encode(LINK), encode(MENTION[1:])
 _FIRST_DOTLESS, _LAST_DOTLESS = SIGN["ٮ"], SIGN["ٯ"]
@@ -48,6 +48,8 @@ def _within_word(text: CodePoints, kind: Signs, start: int, at: int) -> bool:
 
 @inline
 def _way(text: CodePoints, kinds_seen: int, bare: bool, scope: int) -> int:
+    if text[0] == COVER:
+        return FIXED
     if kinds_seen >> ARABIC or (len(text) == 1 and (kinds_seen == 1 << DIGIT or scope == ARABIC_WORDS)):
         return DOTLESS if bare and scope == EVERYTHING else PLAIN
     if kinds_seen >> LATIN and scope != ARABIC_WORDS and not (_equals(text, _LINK) or _equals(text, _HANDLE)):

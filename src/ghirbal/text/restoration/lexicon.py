@@ -1,5 +1,6 @@
 """The words that restoration may choose from, with the cost of each."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from ghirbal.text.packed import Packed, encode, pack
 from ghirbal.text.restoration.alphabet import FIRST_LATIN, signs
 from ghirbal.text.restoration.novelty import PREFIXES, SUFFIXES, fit_trigrams
 from ghirbal.text.restoration.prices import IMPOSSIBLE, NAT
-from ghirbal.text.restoration.trie import LONGEST_WORD, Costs, Nodes, build_trie, spell
+from ghirbal.text.restoration.trie import LONGEST_WORD, NOWHERE, ROOT, Costs, Nodes, build_trie, spell, walk
 from ghirbal.text.script import DIALECT_LETTERS
 
 Nats = NDArray[np.float64]
@@ -55,6 +56,21 @@ class Lexicon(NamedTuple):
     def holding(cls, entries: Entries, trigrams: Costs) -> Lexicon:
         costs = np.clip((entries.nats * NAT).round(), 1, IMPOSSIBLE - 1).astype(np.uint8)
         return cls(*build_trie(entries.words, costs, entries.standing), trigrams)
+
+    def _node(self, word: str) -> np.void | None:
+        node = walk(self.nodes, ROOT, signs()[encode(word)], 0, len(word))
+        return None if node == NOWHERE else self.nodes[node]
+
+    def standing(self, word: str) -> int:
+        return RARE if (node := self._node(word)) is None else int(node["standing"])
+
+    def is_valid(self, word: str) -> bool:
+        return self.standing(word) > RARE
+
+    def chance(self, word: str) -> float:
+        """The word's share of all words; 0 if it is not listed."""
+        cost = IMPOSSIBLE if (node := self._node(word)) is None else int(node["cost"])
+        return math.exp(-cost / NAT) if cost < IMPOSSIBLE else 0.0
 
     def entries(self) -> Entries:
         ends = np.flatnonzero(self.nodes["cost"] < IMPOSSIBLE)

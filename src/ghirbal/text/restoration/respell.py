@@ -9,7 +9,8 @@ from typing import Any, Self
 import regex
 
 from ghirbal.text.packed import Packed, decode, encode, pack
-from ghirbal.text.restoration.counts import fold, shipped_words
+from ghirbal.text.restoration.counts import shipped_words
+from ghirbal.text.script import fold
 from ghirbal.text.steps import Aligned, Step, unchanged
 
 _FILE = "spellings.txt.gz"

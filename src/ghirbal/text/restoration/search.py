@@ -4,14 +4,15 @@ import numpy as np
 
 from ghirbal.jit import inline, tight_kernel
 from ghirbal.text.restoration.alphabet import FIRST_DIALECT, IS_DIGIT, IS_LATIN, NOTHING, REPEATED, SWAPPED
-from ghirbal.text.restoration.channel import ARABIZI, NO_LETTER, PLAIN
+from ghirbal.text.restoration.channel import ARABIZI, ENGLISH, NO_LETTER, PLAIN
 from ghirbal.text.restoration.prices import IMPOSSIBLE, NAT, NEVER
 from ghirbal.text.restoration.trie import NOWHERE, ROOT, child, count_bits
 from ghirbal.text.restoration.workspace import STACK_SIZE, Integers, Knowledge, Workspace
 
-# A fixed cap on the work for one word keeps the time for a post linear in its length.
+# The most for one word. The decoder bounds those of a whole post too.
 _MOST_STEPS = 4000
 _MOST_BRANCHES = 256
+_LONGEST_CODE = 5
 _ONE = np.uint64(1)
 
 
@@ -36,6 +37,9 @@ def _skip_price(known: Knowledge, work: Workspace, way: int, start: int, at: int
     edge = at == start or at + 1 == end or work.gaps[at - 1] >= 0 or work.gaps[at + 1] >= 0
     if edge and (IS_DIGIT[sign] or (way == PLAIN and IS_LATIN[sign])):
         return IMPOSSIBLE
+    # Nor is a digit of a short code, such as h2o.
+    if IS_DIGIT[sign] and way == ENGLISH and end - start <= _LONGEST_CODE:
+        return IMPOSSIBLE
     if at > start and sign == work.seen[at - 1]:
         sign = REPEATED
     # A vowel that starts or ends an Arabizi word is nearly always a letter.
@@ -59,9 +63,10 @@ def best_reading(known: Knowledge, work: Workspace, way: int, start: int, end: i
     swap = channel.costs[way, SWAPPED, NO_LETTER]
     found, found_end = NOWHERE, start
     size = _push(stack, 0, ROOT, start, 0)
-    for _ in range(_MOST_STEPS):
+    for _ in range(min(_MOST_STEPS, work.steps_left[0])):
         if size == 0:
             break
+        work.steps_left[0] -= 1
         size -= 1
         node, at, cost = stack[size, 0], stack[size, 1], stack[size, 2]
         here = nodes[node]

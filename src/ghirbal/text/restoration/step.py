@@ -9,19 +9,25 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from ghirbal.jit import tight_kernel
 from ghirbal.text.characters import has_arabic, kinds
-from ghirbal.text.packed import CodePoints, Offsets, Packed
+from ghirbal.text.packed import CodePoints, Packed, encode
 from ghirbal.text.restoration.alphabet import signs
+from ghirbal.text.restoration.censored import starred_words, uncensored
+from ghirbal.text.restoration.certainty import is_certain, is_counted_word
+from ghirbal.text.restoration.changes import NO_CHANGES, Change, Changes
 from ghirbal.text.restoration.channel import Channel, disguise_costs
-from ghirbal.text.restoration.counts import count_words, shipped_counts
+from ghirbal.text.restoration.counts import count_shareable_words, shipped_counts
 from ghirbal.text.restoration.decoder import find_changes
+from ghirbal.text.restoration.latin import from_latin, reconsidered
 from ghirbal.text.restoration.lexicon import Lexicon, Nats
+from ghirbal.text.restoration.lines import Lines, beyond_bound
+from ghirbal.text.restoration.literals import literals
 from ghirbal.text.restoration.novelty import novelty_of
-from ghirbal.text.restoration.prices import Prices
-from ghirbal.text.restoration.trie import NODE, Costs, spell
-from ghirbal.text.restoration.workspace import Integers, Knowledge
-from ghirbal.text.steps import KernelStep, Spans
+from ghirbal.text.restoration.prices import OTHER_SCRIPTS, Prices
+from ghirbal.text.restoration.rude import is_rude
+from ghirbal.text.restoration.trie import NODE, ROOT, Costs, spell
+from ghirbal.text.restoration.workspace import COVER, Knowledge
+from ghirbal.text.steps import KernelStep, Mask, Reading, Spans, Step
 
 
 @cache
@@ -52,7 +58,8 @@ class Restore(KernelStep):
         return Knowledge(kinds(), signs(), nodes, novelty_of(trigrams), Channel.of(self.disguises), self.prices)
 
     def fit(self, texts: Sequence[str]) -> Self:
-        arabic, lexicon = has_arabic(texts), Lexicon.of(shipped_counts(), count_words(texts))
+        arabic, shipped = has_arabic(texts), shipped_counts()
+        lexicon = Lexicon.of(shipped, count_shareable_words(texts, shipped))
         return replace(self, arabic=arabic, disguises=disguise_costs(arabic), learned=lexicon)
 
     def leaning(self, nats_for: Callable[[list[str]], Nats]) -> Self:
@@ -61,21 +68,53 @@ class Restore(KernelStep):
     def within(self, scope: int) -> Self:
         return self if scope == self.prices.scope else replace(self, prices=self.prices._replace(scope=scope))
 
-    def changes(self, texts: Packed) -> tuple[Integers, Packed]:
-        """The start and end of each stretch of characters that is read as another word, and those words."""
-        found = self._find(texts)
-        return found, spell(self.lexicon.nodes, self.lexicon.parents, found[:, 2])
+    def changes(self, texts: Packed) -> Changes:
+        """The stretches of characters that are read as other words, and those words."""
+        return self.decode(texts, self.lexicon)[0]
 
-    def _find(self, texts: Packed) -> Integers:
-        return find_changes(texts, self._knowledge)
+    def decode(self, texts: Packed, lexicon: Lexicon) -> tuple[Changes, Mask]:
+        """The changes, and which posts reached the bound on work. `lexicon` says which words are ordinary ones."""
+        lines = Lines(texts)
+        covered, censored = self._covered(texts, lines)
+        places, unfinished = find_changes(Packed(covered, texts.offsets), self._knowledge)
+        unfinished |= lines.unfinished
+        if len(places) == 0:
+            return NO_CHANGES.amended([], censored), unfinished
+        beyond = beyond_bound(texts, places[:, 0], places[:, 2] != ROOT)
+        unfinished[texts.offsets.searchsorted(places[beyond, 0], "right") - 1] = True
+        places = places[~beyond]
+        words = spell(self.lexicon.nodes, self.lexicon.parents, places[:, 2])
+        places[:, 2] = -1
+        return self._reconsidered(texts, Changes(places, words), lexicon).amended([], censored), unfinished
+
+    def _covered(self, texts: Packed, lines: Lines) -> tuple[CodePoints, list[Change]]:
+        """The characters with what the search must not touch covered, and the readings of censored words."""
+        covered, censored = texts.characters.copy(), []
+        for start, end in literals(lines):
+            covered[start:end] = COVER
+        for start, starred in starred_words(lines) if self.prices.scope != OTHER_SCRIPTS else ():
+            stretch = covered[start : start + len(starred)]
+            if COVER not in stretch and (change := uncensored(start, starred, self.lexicon)):
+                censored.append(change)
+                stretch[:] = COVER
+            elif "**" in (inside := starred.rstrip("*")) and not is_rude(inside.replace("*", "")):
+                # These stars are letters too, though of a word that only the search can find.
+                stretch[np.flatnonzero(encode(inside) == ord("*"))] = COVER
+        return covered, censored
+
+    def _reconsidered(self, texts: Packed, changes: Changes, lexicon: Lexicon) -> Changes:
+        arabic = changes.each(texts, ~from_latin(texts, changes))
+        counted = [row for row, written, word in arabic if is_counted_word(written, word, lexicon)]
+        return reconsidered(texts, changes.amended(counted, []))
+
+    def read(self, texts: Packed) -> Reading:
+        return Restoring(self, self.lexicon).read(texts)
+
+    def certain(self) -> Step:
+        return Restoring(self, self.lexicon, guessing=False)
 
     def _run(self, texts: Packed, aligned: bool) -> tuple[Packed, Spans]:
-        places, words = self.changes(texts)
-        size = len(texts.characters) + len(words.characters) + len(places)
-        restored, spans = np.empty(size, np.uint32), np.empty((size if aligned else 0, 2), np.int64)
-        offsets = texts.offsets.copy()
-        _rewrite(texts.characters, offsets, places, *words, restored, spans)
-        return Packed(restored[: offsets[-1]], offsets), spans[: offsets[-1]]
+        return self.changes(texts).made_in(texts, aligned)
 
     def save(self, folder: Path) -> dict[str, Any]:
         """The words, prices and costs are all saved, so that a later release reads posts as this one did."""
@@ -90,34 +129,35 @@ class Restore(KernelStep):
         return cls(settings["arabic"], Prices(**settings["prices"]), arrays["disguises"], lexicon)
 
 
-@tight_kernel
-def _rewrite(
-    text: CodePoints,
-    offsets: Offsets,
-    places: Integers,
-    words: CodePoints,
-    ends: Offsets,
-    out: CodePoints,
-    spans: Spans,
-) -> None:
-    """Put each word in its place, with a space between words that were written together. Updates `offsets`."""
-    size = at = change = 0
-    for post in range(1, len(offsets)):
-        while at < offsets[post]:
-            written, stop = size, at + 1
-            if change < len(places) and places[change, 0] == at:
-                stop = places[change, 1]
-                for letter in range(ends[change], ends[change + 1]):
-                    out[size] = words[letter]
-                    size += 1
-                change += 1
-                if change < len(places) and places[change, 0] == stop < offsets[post]:
-                    out[size] = ord(" ")
-                    size += 1
-            else:
-                out[size] = text[at]
-                size += 1
-            for place in range(written, min(size, len(spans))):
-                spans[place, 0], spans[place, 1] = at, stop
-            at = stop
-        offsets[post] = size
+@dataclass(frozen=True, eq=False)
+class Restoring(KernelStep):
+    """One use of a restoring step: with its guesses or without, judged by a lexicon of ordinary words."""
+
+    name = "restoring"
+    step: Restore
+    lexicon: Lexicon = field(repr=False)
+    guessing: bool = True
+
+    def certain(self) -> Self:
+        return replace(self, guessing=False)
+
+    def decode(self, texts: Packed) -> tuple[Changes, Mask]:
+        changes, unfinished = self.step.decode(texts, self.lexicon)
+        if self.guessing:
+            return changes, unfinished
+        judged = changes.places[:, 2]
+        # Leaving a word out invents nothing.
+        doubtful = changes.each(texts, (judged < 0) & (np.diff(changes.words.offsets) > 0))
+        guesses = [row for row, written, word in doubtful if not is_certain(written, word, self.lexicon)]
+        return changes.amended([*guesses, *np.flatnonzero(judged == 0).tolist()], []), unfinished
+
+    def read(self, texts: Packed) -> Reading:
+        changes, unfinished = self.decode(texts)
+        (starts, ends, certain), count = changes.places.T, len(unfinished)
+        posts = texts.offsets.searchsorted(starts, "right") - 1
+        doubtful = np.bincount(posts, (certain < 1) & (np.diff(changes.words.offsets) > 0), count) > 0
+        arabizi = np.bincount(posts, (ends - starts) * from_latin(texts, changes), count).astype(np.int64)
+        return Reading(changes.made_in(texts, False)[0], unfinished, arabizi - (not self.step.arabic), doubtful)
+
+    def _run(self, texts: Packed, aligned: bool) -> tuple[Packed, Spans]:
+        return self.decode(texts)[0].made_in(texts, aligned)

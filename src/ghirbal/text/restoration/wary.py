@@ -1,7 +1,7 @@
 """Reading for a moderation model: an uncommon word counts as the most harmful word that it could be a disguise of.
 
 Restoration must guess right, so it leaves doubtful words alone, and an attacker hides in that doubt. Here a disguise
-gains the attacker next to nothing. The result is a model's input, never a guess to show.
+gains the attacker next to nothing. The result is a model's input, and is shown only where it decided a post.
 """
 
 from collections.abc import Callable
@@ -12,12 +12,13 @@ import numpy as np
 
 from ghirbal.text.packed import Packed, gather
 from ghirbal.text.profile import Profile
+from ghirbal.text.restoration.changes import Changes
+from ghirbal.text.restoration.glued import with_glued_words
 from ghirbal.text.restoration.lexicon import COMMON, Entries, Lexicon, Nats
 from ghirbal.text.restoration.prices import ARABIC_WORDS, NAT, Prices
 from ghirbal.text.restoration.respell import Respell, Unspell
-from ghirbal.text.restoration.step import Restore
-from ghirbal.text.restoration.trie import ROOT, Costs
-from ghirbal.text.restoration.workspace import Integers
+from ghirbal.text.restoration.step import Restore, Restoring
+from ghirbal.text.restoration.trie import Costs
 
 # What each word adds to a typical post's log-odds of harm.
 Evidence = Callable[[Packed], Nats]
@@ -65,19 +66,16 @@ class Wary(Restore):
         listed = Entries(words, costs + _PRICES.rebate / NAT, common[kept].astype(np.uint8))
         return cls(prices=_PRICES, learned=Lexicon.holding(listed, trigrams), evidence=evidence)
 
-    def certain(self) -> None:
-        return None
-
     def following(self, profile: Profile) -> Profile:
         """The steps that give this reading of what a profile has prepared."""
-        respell = profile.find(Respell)
-        return Profile("wary", (Unspell(), self, respell) if respell else (self,))
+        respell, step = profile.find(Respell), Restoring(self, (profile.find(Restore) or self).lexicon)
+        return Profile("wary", (Unspell(), step, respell) if respell else (step,))
 
-    def _find(self, texts: Packed) -> Integers:
-        """An unknown word is kept after all if its own letters are evidence, as in an insult glued to other text."""
-        found = super()._find(texts)
-        unread = np.flatnonzero(found[:, 2] == ROOT)
-        if self.evidence is None or len(unread) == 0:
-            return found
-        telling = self.evidence(gather(texts.characters, found[unread, 0], found[unread, 1])) > _LEAST_UNLISTED
-        return np.delete(found, unread[telling], axis=0)
+    def _reconsidered(self, texts: Packed, changes: Changes, lexicon: Lexicon) -> Changes:
+        changes = with_glued_words(texts, changes, self.lexicon.nodes, lexicon)
+        left_out = np.flatnonzero(np.diff(changes.words.offsets) == 0)
+        if self.evidence is None or len(left_out) == 0:
+            return changes
+        # An unknown word is kept after all if its own letters are evidence.
+        telling = self.evidence(gather(texts.characters, *changes.places[left_out, :2].T)) > _LEAST_UNLISTED
+        return changes.amended(left_out[telling].tolist(), [])

@@ -20,6 +20,8 @@ Fragments = NDArray[np.void]
 
 # The way of links, numbers and other scripts, which are never touched.
 FIXED = -1
+# Before decoding, a letter of no known script covers what must not change.
+COVER = ord("一")
 KEPT, SPLIT = -1, -2
 STACK_SIZE = 8192
 
@@ -34,7 +36,7 @@ class Knowledge(NamedTuple):
 
 
 class Workspace(NamedTuple):
-    """All but the last two have a place for each character of the longest post."""
+    """All but the last three have a place for each character of the longest post."""
 
     seen: Signs
     # The cost of passing over a sign between fragments; -1 for a letter or digit.
@@ -46,9 +48,12 @@ class Workspace(NamedTuple):
     split_end: Integers
     fragments: Fragments
     stack: Integers
+    # One number: how many more steps of search this post may take.
+    steps_left: Integers
 
     @classmethod
     def for_length(cls, characters: int) -> Workspace:
         gaps, after, floor, split_cost, split_end = np.empty((5, characters + 1), np.int64)
         fragments, stack = np.empty(characters // 2 + 1, FRAGMENT), np.empty((STACK_SIZE, 3), np.int64)
-        return cls(np.empty(characters + 1, np.uint8), gaps, after, floor, split_cost, split_end, fragments, stack)
+        seen, steps_left = np.empty(characters + 1, np.uint8), np.zeros(1, np.int64)
+        return cls(seen, gaps, after, floor, split_cost, split_end, fragments, stack, steps_left)
