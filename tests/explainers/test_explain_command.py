@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 import pytest
 
 import ghirbal
-from ghirbal.explainers.display import forces
+from ghirbal.explainers.display import HARM, forces
 
 POST = "انت غبي يا اخي"
 
@@ -63,9 +63,25 @@ def test_notebooks_show_english_left_to_right_and_survive_an_empty_post(defended
 
 def test_forces_fill_the_bar_and_gather_the_faint_words():
     words, weights = "abcde", [0.2, 0.6, -0.198, 0.001, 0.001]
-    towards, away = forces(words, weights, 1), forces(words, weights, -1)
+    towards, away = forces(words, weights, weights, 1), forces(words, weights, weights, -1)
     assert [force.word for force in towards + away] == ["b", "a", "2 more", "c"]
     assert [force.share for force in towards + away] == pytest.approx([0.6, 0.2, 0.002, 0.198])
+
+
+class Hate:
+    classes_ = ("abusive", "hate", "normal")
+
+    def predict_proba(self, texts):
+        return [(0.05, 0.9, 0.05) if "غبي" in text else (0.3, 0.1, 0.6) for text in texts]
+
+
+@pytest.mark.parametrize("label", Hate.classes_)
+def test_an_insult_is_orange_whichever_class_is_explained(label):
+    found = ghirbal.explain(Hate(), "غبي").of(label)
+    assert found.harm_weights == pytest.approx([0.55])
+    styles = [attributes.get("style", "") for _, attributes in Page(found._repr_html_()).tags]
+    fills = [style for style in styles if "background:" in style]
+    assert len(fills) == 4 and all(f"rgb{HARM.towards}" in style for style in fills)
 
 
 def test_a_file_keeps_its_rows_and_lists_the_words_behind_each_class(cli, folder, defended, tmp_path):

@@ -137,11 +137,11 @@ def _print_explanation(found: Explanation, guess: str | None, top: int) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    from ghirbal.explainers.display import pieces
+    from ghirbal.explainers.display import colouring, pieces
     from ghirbal.models.predictions import GUESSED
 
     coloured = Text()
-    for piece in pieces(found.text, found.spans, found.weights.tolist()):
+    for piece in pieces(found.text, found.spans, *colouring(found)):
         coloured.append(printable(piece.text), piece.colour and "#111111 on rgb({},{},{})".format(*piece.colour))
     # Wrapping is left to the terminal, which orders right-to-left text line by line.
     Console().print(coloured, soft_wrap=True)

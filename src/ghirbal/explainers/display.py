@@ -15,8 +15,18 @@ if TYPE_CHECKING:
 
 Colour = tuple[int, int, int]
 
-# Orange and blue, which stay apart under the common kinds of colour blindness.
-TOWARDS, AWAY = (240, 120, 50), (70, 150, 230)
+
+class Palette(NamedTuple):
+    """The colours of a positive and of a negative weight."""
+
+    towards: Colour
+    away: Colour
+
+
+# On every page orange means harmful, and nothing else. Colour-blind readers can tell each pair apart.
+HARM = Palette((240, 120, 50), (70, 150, 230))
+NEUTRAL = Palette((175, 125, 225), (110, 190, 110))
+_MOST_LINES = 8
 # The weights of these methods are steps of probability from the base.
 _ADDITIVE = ("shap", "lime")
 # Forces with less than this share of the bar are drawn as one.
@@ -35,9 +45,12 @@ class Piece(NamedTuple):
 
 
 class Force(NamedTuple):
+    """`weight` is for one class, and `tint` is the weight that colours the word everywhere."""
+
     word: str
     weight: float
     share: float
+    tint: float
 
 
 def direction(text: str) -> str:
@@ -51,40 +64,52 @@ def without_controls(text: str) -> str:
     return _UNSAFE.sub("", text)
 
 
-def shade(strength: float) -> Colour:
-    """Blue at -1, white at 0 and orange at 1."""
-    red, green, blue = (round(255 + (full - 255) * abs(strength)) for full in (TOWARDS if strength > 0 else AWAY))
+def white_space(text: str) -> str:
+    """The CSS that keeps a post's line breaks, unless they would make it fill the screen."""
+    return "pre-wrap" if text.count("\n") + text.count("\r") - text.count("\r\n") < _MOST_LINES else "normal"
+
+
+def shade(strength: float, palette: Palette = NEUTRAL) -> Colour:
+    """White at 0, and the palette's full colours at 1 and -1."""
+    red, green, blue = (round(255 + (full - 255) * abs(strength)) for full in palette[strength <= 0])
     return red, green, blue
 
 
-def pieces(text: str, spans: Sequence[Span], weights: Sequence[float]) -> list[Piece]:
+def colouring(explanation: Explanation) -> tuple[list[float], Palette]:
+    """Words are coloured by harm where the model has harmful classes, and else by the class explained."""
+    harm = explanation.harm_weights
+    return (explanation.weights.tolist(), NEUTRAL) if harm is None else (harm.tolist(), HARM)
+
+
+def pieces(text: str, spans: Sequence[Span], weights: Sequence[float], palette: Palette) -> list[Piece]:
     """The whole text in order. The heaviest word has the full colour, and a weightless one is white."""
     heaviest = max(map(abs, weights), default=0) or 1
     found, done = [], 0
     for (start, end), weight in zip(spans, weights, strict=True):
-        found += [Piece(text[done:start]), Piece(text[start:end], weight, shade(weight / heaviest))]
+        found += [Piece(text[done:start]), Piece(text[start:end], weight, shade(weight / heaviest, palette))]
         done = end
     return [piece for piece in [*found, Piece(text[done:])] if piece.text]
 
 
-def forces(words: Sequence[str], weights: Sequence[float], sign: int) -> list[Force]:
+def forces(words: Sequence[str], weights: Sequence[float], tints: Sequence[float], sign: int) -> list[Force]:
     """The words that push one way, strongest first, with their shares of all the pushing."""
     total = sum(map(abs, weights))
     pushing = [
-        Force(word, weight, abs(weight) / total)
-        for word, weight in zip(words, weights, strict=True)
+        Force(word, weight, abs(weight) / total, tint)
+        for word, weight, tint in zip(words, weights, tints, strict=True)
         if sign * weight > 0
     ]
     strong = sorted((force for force in pushing if force.share >= _THINNEST), key=lambda force: -force.share)
     faint = [force for force in pushing if force.share < _THINNEST]
     if len(faint) < 2:
         return strong + faint
-    return [*strong, Force(f"{len(faint)} more", sum(f.weight for f in faint), sum(f.share for f in faint))]
+    return [*strong, Force(f"{len(faint)} more", *np.sum([force[1:] for force in faint], axis=0).tolist())]
 
 
-def weighted_html(text: str, spans: Sequence[Span], weights: Sequence[float]) -> str:
+def weighted_html(text: str, spans: Sequence[Span], weights: Sequence[float], by_harm: bool) -> str:
     """The text with its words coloured. The result is escaped, and templates take it as it is."""
-    html: str = _macros().weighted(pieces(text, spans, weights), direction(text))
+    coloured = pieces(text, spans, weights, HARM if by_harm else NEUTRAL)
+    html: str = _macros().weighted(coloured, direction(text), white_space(text))
     return html
 
 
@@ -93,15 +118,16 @@ def explanation_html(explanation: Explanation) -> str:
     order = sorted(
         range(len(explanation.classes)), key=lambda at: (at != explanation.explained, -explanation.class_scores[at])
     )
-    words = weighted_html(explanation.text, explanation.spans, explanation.weights.tolist())
-    plots = [_force_plot(explanation, at) for at in order]
-    html: str = _macros().explanation(explanation, words, plots, direction(explanation.text))
+    tints, palette = colouring(explanation)
+    words = weighted_html(explanation.text, explanation.spans, tints, palette is HARM)
+    plots = [_force_plot(explanation, at, tints) for at in order]
+    html: str = _macros().explanation(explanation, words, plots, direction(explanation.text), palette)
     return html
 
 
-def _force_plot(explanation: Explanation, at: int) -> dict[str, Any]:
+def _force_plot(explanation: Explanation, at: int, tints: list[float]) -> dict[str, Any]:
     words, weights = explanation.words, explanation.class_weights[at]
-    towards, away = (forces(words, weights.tolist(), sign) for sign in (1, -1))
+    towards, away = (forces(words, weights.tolist(), tints, sign) for sign in (1, -1))
     return {
         "label": explanation.classes[at],
         "score": explanation.class_scores[at],
@@ -120,4 +146,4 @@ def _macros() -> Any:
     loader = PackageLoader("ghirbal.explainers", ".")
     pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     pages.filters["plain"] = without_controls
-    return pages.get_template("display.html", globals={"TOWARDS": TOWARDS, "AWAY": AWAY}).module
+    return pages.get_template("display.html").module

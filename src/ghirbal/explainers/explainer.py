@@ -88,7 +88,8 @@ class Explainer:
 
     def _explanation(self, text: str, words: list[Token], found: Weighed) -> Explanation:
         label = int(self.model.policy_.choose(found.scores[None])[0])
-        return Explanation(text, self.method, spans_of(words), self.model.classes_.tolist(), *found, label, label)
+        classes, harmful = self.model.classes_.tolist(), self.model.policy_.harmful
+        return Explanation(text, self.method, spans_of(words), classes, *found, label, label, harmful=harmful)
 
 
 def _with_verdict(explanation: Explanation, found: Predictions, at: int) -> Explanation:

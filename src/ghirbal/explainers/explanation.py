@@ -31,6 +31,8 @@ class Explanation:
     decision: str | None = None
     reason: str | None = None
     reading: str | None = None
+    # The positions of the harmful classes.
+    harmful: tuple[int, ...] = ()
 
     @property
     def words(self) -> list[str]:
@@ -51,6 +53,14 @@ class Explanation:
     @property
     def weights(self) -> Scores:
         weights: Scores = self.class_weights[self.explained]
+        return weights
+
+    @property
+    def harm_weights(self) -> Scores | None:
+        """Each word's push towards any harmful class. None without one, and for attention, which has no side."""
+        if not self.harmful or self.method == "attention":
+            return None
+        weights: Scores = self.class_weights[list(self.harmful)].sum(axis=0)
         return weights
 
     def of(self, label: Any) -> Self:

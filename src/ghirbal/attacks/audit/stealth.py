@@ -22,10 +22,14 @@ def judge(model: Model, audit_seed: int, method: str, samples: int | None) -> Ex
 
 
 def compare(explainer: Explainer, example: Example) -> dict[str, Any]:
-    """The IoU of a success's two explanations, and each text's word weights for the original label."""
+    """The IoU of a success's two explanations, and each text's word weights for the original label and for harm."""
     both = list(explainer.many([example.text, example.adversarial or example.text]))
     benign, adversarial = (
-        {"spans": list(map(list, one.spans)), "weights": one.class_weights[both[0].predicted].round(_DECIMALS).tolist()}
+        {
+            "spans": list(map(list, one.spans)),
+            "weights": one.class_weights[both[0].predicted].round(_DECIMALS).tolist(),
+            "harm": None if one.harm_weights is None else one.harm_weights.round(_DECIMALS).tolist(),
+        }
         for one in both
     )
     return {"method": explainer.method, "iou": iou(*both), "benign": benign, "adversarial": adversarial}

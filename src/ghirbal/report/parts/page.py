@@ -29,7 +29,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"version": __version__, "edited_posts": posts.edited_posts, "weighted_html": weighted_html}
+    templates.globals |= {"version": __version__, "edited_post": posts.edited_post, "weighted_html": weighted_html}
     templates.globals["no_cap"] = NO_CAP
     templates.filters |= {
         "percent": wording.percent,

@@ -12,8 +12,8 @@ from markupsafe import Markup
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c8c8c")
+# Colour-blind readers can tell these apart. None is orange, which means harmful in an explanation.
+COLOURS = ("#009e73", "#0072b2", "#aa4499", "#332288", "#999933", "#56b4e9", "#000000", "#8c8c8c")
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "ghirbal",
