@@ -12,9 +12,9 @@ import regex
 import ghirbal
 from benchmarks._vector_runs import POSTS, WIKIPEDIA
 from benchmarks.harness import task
+from ghirbal.estimators.examples import Training
 from ghirbal.experiments.store import Arrays, Store
 from ghirbal.models import Model, create, match_labels
-from ghirbal.models.training import Training
 from ghirbal.vectors import Posts, train_vectors
 
 BARE = "extremism-without-hashtags"

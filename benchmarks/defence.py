@@ -5,13 +5,13 @@ from dataclasses import replace
 from random import Random
 
 import numpy as np
+from ghirbal.estimators.scores import harm_margin
 
 import ghirbal
 from benchmarks._peers import tfidf_logistic
 from benchmarks.harness import Figure, task
 from ghirbal.attacks import ATTACKS, STYLES, disguise, disguise_word, find_examples, to_arabizi, to_dotless
 from ghirbal.evaluation import check_fairness
-from ghirbal.models.policy import harm_margin
 from ghirbal.text.packed import pack
 from ghirbal.text.restoration.prices import EVERYTHING
 from ghirbal.text.restoration.step import Restore

@@ -9,7 +9,7 @@ from benchmarks._radar_members import BARE, MEMBERS, answers, posts, questions, 
 from benchmarks.harness import Figure
 from ghirbal.evaluation.differences import difference, macro_f1
 from ghirbal.models import create
-from ghirbal.models.mixing import Opinion, weighted_mean
+from ghirbal.models.ensembles.mixing import Opinion, weighted_mean
 from ghirbal.models.policy import Policy
 
 # The best of TF-IDF and fastText on each task.

@@ -15,7 +15,7 @@ ENGLISH = "google/bert_uncased_L-2_H-128_A-2"
 
 
 def adapt(folder: Path) -> Iterator[Figure]:
-    from ghirbal.models.neural.pretraining.job import pretrain
+    from ghirbal.estimators.transformer.pretraining.job import pretrain
 
     posts = [text for batch in stream_texts(SHARED / "data" / "corpus" / "posts-open.txt.gz") for text in batch]
     with TemporaryDirectory() as scratch:

@@ -19,7 +19,7 @@ _BATCH = 32
 def trainer_seconds_a_post() -> float:
     import transformers
 
-    from ghirbal.models.neural.transformer import encoder_folder
+    from ghirbal.estimators.transformer.estimator import encoder_folder
 
     data, folder, ends = task("osact4", "train"), encoder_folder("minilm"), []
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)

@@ -7,7 +7,7 @@ import numpy as np
 
 import ghirbal
 from benchmarks.harness import SHARED, Figure, task
-from ghirbal.models.neural import pieces
+from ghirbal.estimators.neural import pieces
 
 _WORDS = 100
 

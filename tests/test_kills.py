@@ -35,7 +35,7 @@ def posts(sample_parts, tmp_path):
 @pytest.mark.parametrize(
     ("owner", "name", "call"),
     [
-        pytest.param("ghirbal.models.linear:Linear", "_solve", 3, id="training"),
+        pytest.param("ghirbal.estimators.linear.estimator:Linear", "_solve", 3, id="training"),
         pytest.param("ghirbal.files", "_checksum", 1, id="writing"),
         pytest.param("pathlib:Path", "rename", 2, id="between the two renames"),
     ],

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from ghirbal.estimators.scores import softmax
 from sklearn.metrics import f1_score
 
 from ghirbal.models.calibration import fit_policy
-from ghirbal.models.policy import Policy, softmax
+from ghirbal.models.policy import Policy
 
 
 def drawn(rows, seed):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import ghirbal
-from ghirbal.models.ngrams import hash_posts
+from ghirbal.estimators.linear.ngrams import hash_posts
 from ghirbal.text.packed import pack
 
 NUMBER, ADDRESS = "0597 318 642", "zuhair.qx@wvmail.org"

@@ -2,8 +2,8 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.svm import LinearSVC
 
-from ghirbal.models.svm import solve
-from ghirbal.models.tfidf import Tfidf
+from ghirbal.estimators.linear.svm import solve
+from ghirbal.estimators.linear.tfidf import Tfidf
 
 
 def test_the_solver_finds_what_scikit_learn_finds(sample_parts):

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ghirbal.estimators.linear.windows import products
 from ghirbal.models import create
-from ghirbal.models.windows import products
 from ghirbal.text.packed import pack
 
 WORDS = st.lists(st.sampled_from(["يا", "غبي", "صباح", "الخير", "انت", "حمار", "😂", "ظظظ"]), max_size=30)

@@ -86,7 +86,7 @@ def test_news_accuracy(shared):
 
 def test_the_segmented_arabert_preset_keeps_its_markers_whole():
     pytest.importorskip("transformers")
-    from ghirbal.models.neural.presets import profile_of
+    from ghirbal.estimators.transformer.presets import profile_of
 
     prepared = profile_of("arabert-segmented")(["والكتاب a@b.com @user http://a.b كتابنا"])
     assert prepared == ["و+ ال+ كتاب [بريد] [مستخدم] [رابط] كتاب +نا"]

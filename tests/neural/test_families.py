@@ -36,11 +36,11 @@ def test_a_score_does_not_depend_on_the_batch(tiny, family):
 @pytest.mark.parametrize("converted", ["bert", "distilbert", "roberta", "xlm-roberta", "electra"])
 @pytest.mark.parametrize(("name", "error", "drift"), [("int16", 1e-3, 1e-6), ("int8", 0.06, 1e-6)])
 def test_conversions_agree_with_float32(tiny, monkeypatch, converted, name, error, drift):
-    from ghirbal.models.neural.fast.engine import Engine
+    from ghirbal.estimators.transformer.fast.engine import Engine
 
     monkeypatch.setenv("GHIRBAL_ARITHMETIC", name)
     # Random logits are small, so the share that int8 adds to them is large.
-    monkeypatch.setattr("ghirbal.models.neural.fast.engine.MAX_ERROR", 0.3)
+    monkeypatch.setattr("ghirbal.estimators.transformer.fast.engine.MAX_ERROR", 0.3)
     model = ghirbal.load(tiny(converted))
     together = model.predict_proba(TEXTS + ODD)
     assert isinstance(model.network_.fast_logits, Engine)

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 
 def product(rows, weight, bias):
-    from ghirbal.models.neural.fast.int16 import Dense
-    from ghirbal.models.neural.fast.layout import Affine
+    from ghirbal.estimators.transformer.fast.int16 import Dense
+    from ghirbal.estimators.transformer.fast.layout import Affine
 
     return Dense.of(Affine(weight, bias))(rows)
 
@@ -28,7 +28,7 @@ def test_the_worst_rows_do_not_overflow():
 def test_gelu_and_softmax_match_scipy():
     from scipy import special, stats
 
-    from ghirbal.models.neural.fast import kernels
+    from ghirbal.estimators.transformer.fast import kernels
 
     values = np.append(np.linspace(-12, 12, 998), [-1e6, 1e6]).astype(np.float32).reshape(-1, 10)
     kernels.gelu(activated := values.copy())

@@ -61,7 +61,7 @@ def test_a_damaged_or_unwritable_cache_changes_nothing(tiny, tmp_path, monkeypat
 
 def test_a_conversion_that_disagrees_is_not_used(tiny, tmp_path, monkeypatch, cli):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setattr("ghirbal.models.neural.fast.engine._ACTIVATIONS", {"tanh": np.cos, "none": np.cos})
+    monkeypatch.setattr("ghirbal.estimators.transformer.fast.engine._ACTIVATIONS", {"tanh": np.cos, "none": np.cos})
     (tmp_path / "posts.txt").write_text("\n".join(TEXTS), encoding="utf-8")
     usual, exact = (cli("predict", tiny(), tmp_path / "posts.txt", *more) for more in ([], ["--exact"]))
     assert "failed its agreement check" in usual.err
@@ -143,7 +143,7 @@ def test_labels_match_by_name_or_index_and_a_mismatch_shows_both(tiny, tmp_path,
 
 @given(st.integers(0, 700), st.integers(3, 200), st.booleans())
 def test_windows_fit_and_leave_no_token_out(length, limit, searching):
-    from ghirbal.models.neural.pieces import Frame
+    from ghirbal.estimators.neural.pieces import Frame
 
     windows = Frame([-1], [-2], 0, limit).windows(range(length), searching)
     assert max(map(len, windows)) <= limit
@@ -170,7 +170,7 @@ def test_texts_with_the_same_tokens_are_scored_once(tiny):
     ],
 )
 def test_presets_prepare_text_as_their_encoders_expect(preset, expected):
-    from ghirbal.models.neural.presets import profile_of
+    from ghirbal.estimators.transformer.presets import profile_of
 
     text = "جِـدًا!!!! 😀😀 @USER URL a@b.com"
     assert profile_of(preset)([text]) == [expected] == [profile_of(preset).align(text).text]

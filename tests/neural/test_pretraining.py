@@ -16,15 +16,15 @@ def corpus(posts, tmp_path_factory):
 
 
 def passages_of(texts, longest=50):
-    from ghirbal.models.neural.pretraining.pairs import Passages
-    from ghirbal.models.neural.pretraining.vocabulary import new_tokenizer
+    from ghirbal.estimators.transformer.pretraining.pairs import Passages
+    from ghirbal.estimators.transformer.pretraining.vocabulary import new_tokenizer
 
     tokenizer = new_tokenizer(texts * 2, 500)
     return Passages.of(texts, tokenizer, longest), tokenizer
 
 
 def test_masking_keeps_the_papers_shares():
-    from ghirbal.models.neural.pretraining.pairs import masked
+    from ghirbal.estimators.transformer.pretraining.pairs import masked
 
     rng = np.random.default_rng(0)
     ids = rng.integers(5, 8, 40_000)
@@ -55,7 +55,7 @@ def test_a_long_text_is_split_and_nothing_is_dropped():
 
 
 def test_the_vocabulary_is_the_same_every_time(sample_parts):
-    from ghirbal.models.neural.pretraining.vocabulary import new_tokenizer
+    from ghirbal.estimators.transformer.pretraining.vocabulary import new_tokenizer
 
     first, second = (new_tokenizer(sample_parts[0].texts, 600).get_vocab() for _ in range(2))
     assert first == second
@@ -66,7 +66,7 @@ def test_new_pieces_start_near_their_old_ones_and_old_ones_stay(tiny):
     from torch import cosine_similarity
     from transformers import AutoModel, AutoTokenizer
 
-    from ghirbal.models.neural.pretraining.vocabulary import adapted_tokenizer
+    from ghirbal.estimators.transformer.pretraining.vocabulary import adapted_tokenizer
 
     old, module = AutoTokenizer.from_pretrained(tiny()), AutoModel.from_pretrained(tiny())
     before = module.get_input_embeddings().weight.detach().clone()

@@ -23,7 +23,7 @@ def test_an_insult_anywhere_in_600_harmless_words_is_seen(trained):
 
 
 def test_a_long_post_teaches_with_the_window_that_decides_it(trained):
-    from ghirbal.models.neural.finetuning import FineTuning
+    from ghirbal.estimators.neural.finetuning import FineTuning
 
     reference, row = trained.network_.open_copy(), np.array([0])
     post = reference.pieces.windows([f"{LONG[:400]} حمار {LONG[:400]}"], searching=True)
@@ -32,7 +32,7 @@ def test_a_long_post_teaches_with_the_window_that_decides_it(trained):
 
 
 def test_an_interrupted_run_ends_with_the_same_weights(trainer, posts, tmp_path, monkeypatch):
-    from ghirbal.models.neural import loop
+    from ghirbal.estimators.neural import loop
 
     steps, step = [], loop._Run._step
 
@@ -56,8 +56,8 @@ def test_an_interrupted_run_ends_with_the_same_weights(trainer, posts, tmp_path,
 
 
 def test_training_stops_early_and_keeps_the_best_epoch(trainer, posts, monkeypatch):
-    from ghirbal.models.neural.finetuning import FineTuning
-    from ghirbal.models.neural.loop import Validation
+    from ghirbal.estimators.neural.finetuning import FineTuning
+    from ghirbal.estimators.neural.loop import Validation
 
     scores, biases = iter([0.5, 0.9, 0.6, 0.7, 1.0]), []
 
@@ -78,7 +78,7 @@ def test_only_the_embeddings_that_occur_change(tiny, trained):
 
 
 def test_the_rate_warms_up_and_decays():
-    from ghirbal.models.neural.loop import Schedule
+    from ghirbal.estimators.neural.loop import Schedule
 
     assert [Schedule(1, 2.0).rate(done) for done in (0, 0.05, 0.1, 0.55, 1)] == pytest.approx([0, 1, 2, 1, 0])
 

@@ -4,7 +4,7 @@ from scipy.optimize import minimize_scalar
 
 import ghirbal
 from ghirbal.models import create
-from ghirbal.models.mixing import fitted_weights
+from ghirbal.models.ensembles.mixing import fitted_weights
 
 TEXTS = ["حمار في البيت", "يوم جميل", ""]
 

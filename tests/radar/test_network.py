@@ -37,7 +37,7 @@ def test_learns_and_ignores_padding_and_saves(kind, settings, posts, small, tmp_
 
 
 def test_a_block_is_a_dilated_convolution():
-    from ghirbal.models.sequence.network import Block
+    from ghirbal.estimators.recurrent.network import Block
 
     block, words = Block(5, 7, kernel=5, dilation=2, pool=1), torch.randn(2, 11, 5)
     weight = block.convolution.weight.reshape(7, 5, 5).transpose(1, 2)
@@ -48,7 +48,7 @@ def test_a_block_is_a_dilated_convolution():
 
 
 def test_the_two_directions_are_torchs_packed_bilstm():
-    from ghirbal.models.sequence.network import Recurrent
+    from ghirbal.estimators.recurrent.network import Recurrent
 
     ours, theirs = Recurrent(4, 3, True), torch.nn.LSTM(4, 3, batch_first=True, bidirectional=True)
     backwards = {f"{name}_reverse": value for name, value in ours.backwards.state_dict().items()}

@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 
 import ghirbal
 from ghirbal.attacks import disguise, find_examples, to_arabizi, to_dotless
+from ghirbal.estimators.examples import NEVER_HELD_OUT
 from ghirbal.models import create
-from ghirbal.models.training import NEVER_HELD_OUT
 from ghirbal.text import script
 from ghirbal.training.adversarial import adversarial_round, training_attacks
 from ghirbal.training.groups import with_group_examples

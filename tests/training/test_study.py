@@ -97,7 +97,7 @@ def test_only_edits_that_get_past_the_profile_are_trained_on_and_validation_stay
 
 
 def test_a_transformer_hardens_against_a_mix_and_rereads_under_a_new_profile(monkeypatch, tiny, sample_parts):
-    from ghirbal.models.neural.finetuning import FineTuning
+    from ghirbal.estimators.neural.finetuning import FineTuning
 
     lessons, run = [], FineTuning.run
     monkeypatch.setattr(FineTuning, "run", lambda self, *rest: lessons.append(len(self.rows)) or run(self, *rest))

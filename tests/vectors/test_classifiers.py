@@ -3,6 +3,7 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
+from ghirbal.estimators.scores import per_class
 from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
@@ -10,7 +11,6 @@ from sklearn.svm import SVC
 import ghirbal
 from ghirbal.errors import InputError
 from ghirbal.models import create
-from ghirbal.models.linear import per_class
 
 SETTINGS = {
     "vectors-logistic": {},

@@ -16,8 +16,9 @@ from typing import Any, Self
 from ghirbal.disguises.editor import Editor
 from ghirbal.disguises.edits import Draft
 from ghirbal.disguises.kinds import seeded
+from ghirbal.estimators.scores import Scores
 from ghirbal.models import Model
-from ghirbal.models.policy import Policy, Scores
+from ghirbal.models.policy import Policy
 
 type Steps[Result] = Generator[list[str] | Draft, Scores, Result]
 Search = Steps[None]

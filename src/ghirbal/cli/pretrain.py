@@ -32,7 +32,7 @@ def pretrain(
     """Pretrain a BERT on unlabelled text, with masked words and next-sentence prediction."""
     if encoder and (layers or hidden_size):
         raise InputError("--layers and --hidden-size shape a new BERT. With --encoder, leave them out.")
-    job = import_object("ghirbal.models.neural.pretraining.job:pretrain")
+    job = import_object("ghirbal.estimators.transformer.pretraining.job:pretrain")
     settings = model_settings(None, encoder=encoder, vocabulary_size=vocabulary_size, profile=profile, seed=seed)
     settings |= model_settings(None, layers=layers, hidden_size=hidden_size, max_tokens=max_tokens)
     settings |= model_settings(None, epochs=epochs, batch_size=batch_size, learning_rate=learning_rate)

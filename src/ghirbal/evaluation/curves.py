@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ghirbal.estimators.scores import Scores
 from ghirbal.evaluation.rates import Mask
-from ghirbal.models.policy import Scores
 
 # A network's loss and accuracy after each epoch.
 History = Sequence[Mapping[str, float | None]]

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ghirbal.errors import InputError
+from ghirbal.estimators.scores import Scores, Targets
 from ghirbal.evaluation.curves import Curve, trace_curve
 from ghirbal.evaluation.rates import Interval, Mask, Rate
-from ghirbal.models.policy import DECISIONS, Policy, Scores, Targets
+from ghirbal.models.policy import DECISIONS, Policy
 
 
 @dataclass(frozen=True)

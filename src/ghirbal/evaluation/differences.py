@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ghirbal.estimators.scores import Scores, Targets
 from ghirbal.evaluation.metrics import RESAMPLES, interval_of
 from ghirbal.evaluation.rates import Interval
-from ghirbal.models.policy import Scores, Targets
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,13 @@ from ghirbal.data import Dataset, DataSource, read
 from ghirbal.data.labels import usual_spellings
 from ghirbal.data.names import Column
 from ghirbal.errors import InputError
+from ghirbal.estimators.scores import Scores, Targets
 from ghirbal.evaluation.curves import Curve, trace_curve
 from ghirbal.evaluation.detection import Detection, check_prevalence, detect
 from ghirbal.evaluation.metrics import PER_CLASS, confusion_matrix, interval_of, measure, value_of
 from ghirbal.evaluation.rates import Interval
 from ghirbal.models import Model, harmful_classes, load, match_data
-from ghirbal.models.policy import Policy, Scores, Targets
+from ghirbal.models.policy import Policy
 from ghirbal.progress import track
 from ghirbal.text.packed import chunks
 

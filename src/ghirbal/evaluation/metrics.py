@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ghirbal.estimators.scores import Scores, Targets
 from ghirbal.evaluation.rates import CONFIDENCE, Interval
-from ghirbal.models.policy import Scores, Targets
 
 Counts = NDArray[np.int64]
 

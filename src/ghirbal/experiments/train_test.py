@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from ghirbal.data import Dataset
+from ghirbal.estimators.examples import Training
+from ghirbal.estimators.scores import Targets
 from ghirbal.experiments.store import Arrays, Store, digest, stamped
 from ghirbal.models import Model, create, match_labels
-from ghirbal.models.mixing import Opinion, weighted_mean
-from ghirbal.models.mixture import Mixture
-from ghirbal.models.policy import Targets
-from ghirbal.models.training import Training
+from ghirbal.models.ensembles.mixing import Opinion, weighted_mean
+from ghirbal.models.ensembles.mixture import Mixture
 
 
 @dataclass(frozen=True)

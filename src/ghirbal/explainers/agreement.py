@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
+from ghirbal.estimators.scores import Scores
 from ghirbal.explainers.explanation import Explanation
 from ghirbal.explainers.words import Span, spread
-from ghirbal.models.policy import Scores
 
 _TOP_SHARE = 0.25
 

@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 
 from ghirbal.errors import InputError
+from ghirbal.estimators.scores import Scores
 from ghirbal.explainers.display import explanation_html
 from ghirbal.explainers.words import Span
 from ghirbal.models import match_labels
-from ghirbal.models.policy import Scores
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ghirbal.explainers import linear
+from ghirbal.estimators.linear import saliency as linear
+from ghirbal.estimators.linear.estimator import Linear
+from ghirbal.estimators.scores import Scores
 from ghirbal.explainers.masking import Weighed, Weighing, without_words
 from ghirbal.explainers.words import Masker, Span, spans_of, spread
 from ghirbal.models import Model
-from ghirbal.models.linear import Linear
-from ghirbal.models.policy import Scores
 from ghirbal.text import Token
 from ghirbal.text.steps import Aligned
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ghirbal.estimators.scores import Scores
 from ghirbal.explainers import designs
 from ghirbal.explainers.words import Masker, Masks
-from ghirbal.models.policy import Scores
 from ghirbal.text import Token
 
 Positions = NDArray[np.intp]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.models.policy import Scores
+from ghirbal.estimators.scores import Scores
 from ghirbal.text import Profile, Token, tokenize
 from ghirbal.text.packed import Packed, encode
 

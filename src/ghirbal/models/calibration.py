@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from ghirbal.models.policy import Policy, Scores, Targets, log_of, softmax
+from ghirbal.estimators.scores import Scores, Targets, log_of, softmax
+from ghirbal.models.policy import Policy
 
 # Scores this close to the threshold count as partly on each side, so that the choice does not chase noise.
 _THRESHOLD_BLUR = 0.2

@@ -5,8 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ghirbal.models.base import Model
-from ghirbal.models.outside import Outside
+from ghirbal.estimators.outside import Outside
+from ghirbal.models.model import Model
 from ghirbal.models.registry import load
 
 

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.models.policy import Scores
+from ghirbal.estimators.scores import Scores
 from ghirbal.text.languages import unreadable
 from ghirbal.text.packed import Packed, pack
 from ghirbal.text.restoration.display import shown_readings
 from ghirbal.text.steps import Mask, Reading
 
 if TYPE_CHECKING:
-    from ghirbal.models.base import Model
+    from ghirbal.models.model import Model
 
 GUESSED, UNREADABLE, WORK_LIMIT = "guessed-reading", "unreadable-text", "work-limit"
 

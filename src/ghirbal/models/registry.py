@@ -7,27 +7,28 @@ from typing import Any
 import regex
 
 from ghirbal.errors import InputError
-from ghirbal.models.base import MODEL_FOLDER, Model
-from ghirbal.models.outside import Outside
+from ghirbal.estimators.outside import Outside
+from ghirbal.models.model import Model
+from ghirbal.models.storage import MODEL_FOLDER
 from ghirbal.registry import choose, import_object
 
 TRAINABLE = {
-    "linear": "ghirbal.models.linear:Linear",
-    "transformer": "ghirbal.models.neural.transformer:Transformer",
-    "ebert": "ghirbal.models.neural.ebert:EBert",
-    "vectors-logistic": "ghirbal.models.pooled:PooledLogistic",
-    "vectors-svc": "ghirbal.models.pooled:PooledSVC",
-    "vectors-adaboost": "ghirbal.models.pooled:PooledAdaBoost",
-    "vectors-boosting": "ghirbal.models.pooled:PooledBoosting",
-    "vectors-lstm": "ghirbal.models.vector_lstm:VectorLSTM",
-    "cnn-bilstm": "ghirbal.models.sequence.models:CnnBiLstm",
-    "cnn": "ghirbal.models.sequence.models:Cnn",
-    "lstm": "ghirbal.models.sequence.models:Lstm",
-    "bilstm": "ghirbal.models.sequence.models:BiLstm",
-    "ensemble": "ghirbal.models.ensemble:Ensemble",
-    "radar": "ghirbal.models.radar:Radar",
+    "linear": "ghirbal.estimators.linear.estimator:Linear",
+    "transformer": "ghirbal.estimators.transformer.estimator:Transformer",
+    "ebert": "ghirbal.estimators.transformer.ebert:EBert",
+    "vectors-logistic": "ghirbal.estimators.pooled.estimator:PooledLogistic",
+    "vectors-svc": "ghirbal.estimators.pooled.estimator:PooledSVC",
+    "vectors-adaboost": "ghirbal.estimators.pooled.estimator:PooledAdaBoost",
+    "vectors-boosting": "ghirbal.estimators.pooled.estimator:PooledBoosting",
+    "vectors-lstm": "ghirbal.estimators.recurrent.vector_lstm:VectorLSTM",
+    "cnn-bilstm": "ghirbal.estimators.recurrent.estimator:CnnBiLstm",
+    "cnn": "ghirbal.estimators.recurrent.estimator:Cnn",
+    "lstm": "ghirbal.estimators.recurrent.estimator:Lstm",
+    "bilstm": "ghirbal.estimators.recurrent.estimator:BiLstm",
+    "ensemble": "ghirbal.models.ensembles.ensemble:Ensemble",
+    "radar": "ghirbal.models.ensembles.radar:Radar",
 }
-KINDS = TRAINABLE | {"outside": "ghirbal.models.outside:Outside"}
+KINDS = TRAINABLE | {"outside": "ghirbal.estimators.outside:Outside"}
 
 
 def create(name: str, **settings: Any) -> Model:
@@ -65,7 +66,7 @@ def _open(source: Any) -> Model:
 
 
 def _load_hugging_face(name: str) -> Model:
-    model: Model = import_object("ghirbal.models.neural.transformer:Transformer").from_hugging_face(name)
+    model: Model = import_object("ghirbal.estimators.transformer.estimator:Transformer").from_hugging_face(name)
     return model
 
 

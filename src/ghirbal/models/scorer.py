@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ghirbal.models.base import Model
-from ghirbal.models.policy import Scores
+from ghirbal.estimators.scores import Scores
+from ghirbal.models.model import Model
 
 # The cache is emptied when its texts and scores pass about this many bytes.
 _CACHE_BYTES = 100_000_000

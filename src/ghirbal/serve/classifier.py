@@ -8,7 +8,7 @@ from typing import Any, cast
 from ghirbal import __version__
 from ghirbal.explainers import methods_of
 from ghirbal.models import Model, load
-from ghirbal.models.base import MODEL_FOLDER
+from ghirbal.models.storage import MODEL_FOLDER
 from ghirbal.registry import choose
 from ghirbal.serve.limits import Limits
 from ghirbal.serve.schemas import Details, Result

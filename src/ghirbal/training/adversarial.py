@@ -13,8 +13,8 @@ from ghirbal.attacks.attack import NO_CAP
 from ghirbal.attacks.catalog import Attacks, chosen_attacks
 from ghirbal.attacks.similarity import DEFAULT_FLOOR, best_similarity, open_similarity
 from ghirbal.errors import InputError
+from ghirbal.estimators.examples import Training
 from ghirbal.models import Model
-from ghirbal.models.training import Training
 from ghirbal.progress import log
 
 _EDITS = 3

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ghirbal.estimators.scores import Scores, harm_margin, log_of
 from ghirbal.models import Model
-from ghirbal.models.policy import Scores, harm_margin, log_of
 from ghirbal.text import Profile
 from ghirbal.text.restoration.prices import OTHER_SCRIPTS
 from ghirbal.text.restoration.step import Restore

@@ -8,8 +8,8 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
+from ghirbal.estimators.examples import NEVER_HELD_OUT, Training
 from ghirbal.models import Model
-from ghirbal.models.training import NEVER_HELD_OUT, Training
 from ghirbal.text import normalize
 
 # For each label: the sentences made for each term, and their weight beside the user's posts.

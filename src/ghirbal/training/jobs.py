@@ -12,9 +12,9 @@ from ghirbal.attacks import Attack
 from ghirbal.attacks.catalog import Attacks
 from ghirbal.data import DataSource, check_trainable, read, stream_texts, trainable
 from ghirbal.errors import InputError
+from ghirbal.estimators.examples import Training
 from ghirbal.files import StrPath
 from ghirbal.models import Model, create, harmful_classes, load, match_data
-from ghirbal.models.training import Training
 from ghirbal.progress import track
 from ghirbal.text import get_profile
 from ghirbal.text.characters import has_arabic

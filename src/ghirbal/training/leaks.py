@@ -8,7 +8,7 @@ from random import Random
 from ghirbal.attacks import KINDS, Attack, Edit, apply_edits
 from ghirbal.disguises.kinds import proposals
 from ghirbal.disguises.spelling import LONGEST_WORD
-from ghirbal.models.training import Training
+from ghirbal.estimators.examples import Training
 from ghirbal.text import Profile, tokenize
 
 _TRIES_A_WORD = 8

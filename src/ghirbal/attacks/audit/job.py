@@ -24,10 +24,10 @@ from ghirbal.attacks.papers.advchar import with_explainer
 from ghirbal.attacks.similarity import angular, open_similarity, with_similarity
 from ghirbal.data import Dataset, DataSource, read
 from ghirbal.errors import InputError
+from ghirbal.estimators.scores import Scores
 from ghirbal.files import StrPath, to_json
 from ghirbal.limits import check_post_limit
 from ghirbal.models import Model, Scorer, harmful_classes, load, match_data, match_labels
-from ghirbal.models.policy import Scores
 from ghirbal.models.portable import Portable
 from ghirbal.progress import progress
 from ghirbal.workers import Workers

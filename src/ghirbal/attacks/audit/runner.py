@@ -12,8 +12,8 @@ import numpy as np
 from ghirbal.attacks.attack import Attack, Goal, Post, Search
 from ghirbal.disguises.editor import Editor
 from ghirbal.disguises.edits import Draft, apply_edits
+from ghirbal.estimators.scores import Scores
 from ghirbal.models import Model, Scorer
-from ghirbal.models.policy import Scores
 
 _ACTIVE_SEARCHES = 128
 _ACTIVE_CHARACTERS = 500_000

@@ -11,10 +11,10 @@ from ghirbal.attacks.audit.log import EXAMPLES, open_audit
 from ghirbal.attacks.audit.summary import Figures
 from ghirbal.attacks.audit.transfer import AttackLog, Transfer
 from ghirbal.errors import InputError
+from ghirbal.estimators.scores import Scores
 from ghirbal.explainers import METHODS, methods_of
 from ghirbal.files import StrPath
 from ghirbal.models import Model, Scorer, load
-from ghirbal.models.policy import Scores
 from ghirbal.registry import choose
 
 MEASURES = ("words", "confidence", "queries", "edits")

@@ -7,7 +7,7 @@ from transformers import AutoModelForMaskedLM
 
 from ghirbal.attacks.language_models.opening import longest_input, open_language_model
 from ghirbal.errors import InputError
-from ghirbal.models.neural.pieces import without_surrogates
+from ghirbal.estimators.neural.pieces import without_surrogates
 
 _WINDOW = 128
 _GUESSES = 100

@@ -5,8 +5,8 @@ from typing import Any
 import torch
 
 from ghirbal.errors import InputError
-from ghirbal.models.neural.loading import open_module, open_tokenizer
-from ghirbal.models.neural.transformer import encoder_folder
+from ghirbal.estimators.transformer.estimator import encoder_folder
+from ghirbal.estimators.transformer.loading import open_module, open_tokenizer
 
 
 def open_language_model(kind: Any, name: str, role: str, headless: bool = False) -> tuple[Any, Any]:

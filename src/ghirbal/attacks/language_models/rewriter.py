@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from transformers import AutoModelForSeq2SeqLM
 
 from ghirbal.attacks.language_models.opening import longest_input, open_language_model
-from ghirbal.models.neural.loading import quietly
-from ghirbal.models.neural.pieces import without_surrogates
+from ghirbal.estimators.neural.pieces import without_surrogates
+from ghirbal.estimators.transformer.loading import quietly
 
 _LONGEST = 512
 # Left alone, these models mostly copy a short post. They may not copy this many pieces in a row.

@@ -6,7 +6,7 @@ import torch
 from transformers import AutoModel
 
 from ghirbal.attacks.language_models.opening import longest_input, open_language_model
-from ghirbal.models.neural.pieces import without_surrogates
+from ghirbal.estimators.neural.pieces import without_surrogates
 
 _WINDOW = 128
 _REMEMBERED = 20_000

@@ -7,11 +7,11 @@ from ghirbal.attacks.attack import Attack, Post, Search
 from ghirbal.disguises.editor import Move, drafted
 from ghirbal.disguises.edits import Draft
 from ghirbal.errors import InputError
+from ghirbal.estimators.scores import Scores
 from ghirbal.explainers import Explainer, Explanation
 from ghirbal.explainers.agreement import carried_back, order_of, order_shift
 from ghirbal.explainers.words import overlaps, spans_of
 from ghirbal.models import Model
-from ghirbal.models.policy import Scores
 
 # The paper lists none. Latin: Cyrillic and Greek twins, digits and signs. Arabic: Persian twins, dots moved or dropped.
 LOOKALIKE_KINDS = ("homoglyphs", "lookalikes", "visual", "dotless")

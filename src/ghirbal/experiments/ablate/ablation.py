@@ -7,6 +7,8 @@ from typing import Any
 from ghirbal.data import DataSource, training_and_test
 from ghirbal.data.filters import drop_posts
 from ghirbal.errors import InputError
+from ghirbal.estimators.scores import Targets
+from ghirbal.estimators.settings import plain
 from ghirbal.evaluation.differences import Difference, difference
 from ghirbal.evaluation.metrics import confusion_matrix, interval_of, measure
 from ghirbal.evaluation.rates import Interval
@@ -14,8 +16,6 @@ from ghirbal.experiments.store import Store
 from ghirbal.experiments.train_test import TrainTest
 from ghirbal.files import StrPath
 from ghirbal.models import create
-from ghirbal.models.mixture import plain
-from ghirbal.models.policy import Targets
 from ghirbal.progress import log
 from ghirbal.registry import choose
 from ghirbal.text.morphology.radar import ALL_BUT_MINIMAL, NORMALISATION, listed_names

@@ -9,9 +9,9 @@ import numpy as np
 
 from ghirbal.data import Dataset, label_key
 from ghirbal.errors import InputError
+from ghirbal.estimators.scores import Scores
 from ghirbal.evaluation.differences import Difference, difference
 from ghirbal.models import Model, match_labels
-from ghirbal.models.policy import Scores
 
 _DEMANDS = {"catch": "catch", "caught": "catch", "block": "catch", "flag": "catch", "allow": "allow"}
 

@@ -15,6 +15,7 @@ from ghirbal.attacks import Audit
 from ghirbal.attacks.catalog import Attacks
 from ghirbal.data import Dataset, DataSource, read, trainable
 from ghirbal.errors import InputError
+from ghirbal.estimators.scores import Scores
 from ghirbal.evaluation import Evaluation, evaluate
 from ghirbal.evaluation.differences import accuracy_gain
 from ghirbal.experiments.compare.answers import Answer, Breach, Changes, breaches, changes_between
@@ -25,7 +26,6 @@ from ghirbal.experiments.compare.size import count_parameters
 from ghirbal.files import StrPath
 from ghirbal.limits import check_post_limit
 from ghirbal.models import Model, harmful_classes, load, match_data
-from ghirbal.models.policy import Scores
 from ghirbal.progress import log
 
 Pair = tuple[str, str]

@@ -15,9 +15,9 @@ from ghirbal.attacks import Attack
 from ghirbal.attacks.audit.job import DISGUISED, model_digest
 from ghirbal.data import Dataset
 from ghirbal.errors import InputError
+from ghirbal.estimators.transformer.presets import PRESETS
 from ghirbal.experiments.store import Store, digest, stamped
 from ghirbal.models import MODEL_FOLDER, Model, create, load
-from ghirbal.models.neural.presets import PRESETS
 from ghirbal.models.registry import TRAINABLE
 from ghirbal.progress import log
 from ghirbal.training.adversarial import is_held_out

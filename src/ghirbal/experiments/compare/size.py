@@ -8,7 +8,7 @@ import numpy as np
 from safetensors import safe_open
 
 from ghirbal.models import Model
-from ghirbal.models.mixture import Mixture
+from ghirbal.models.ensembles.mixture import Mixture
 
 
 def count_parameters(model: Model) -> int | None:

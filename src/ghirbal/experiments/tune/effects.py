@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ghirbal.estimators.scores import Scores
 from ghirbal.experiments.tune.space import Space
-from ghirbal.models.policy import Scores
 
 FEWEST_TRIALS = 8
 _BACKGROUND_POINTS, _MOST_LEVELS = 100, 9

@@ -12,10 +12,10 @@ import optuna
 from optuna.trial import TrialState
 
 from ghirbal.errors import InputError
+from ghirbal.estimators.scores import Targets
 from ghirbal.evaluation.differences import macro_f1
 from ghirbal.experiments.train_test import TrainTest
 from ghirbal.experiments.tune.space import Space
-from ghirbal.models.policy import Targets
 from ghirbal.progress import log
 from ghirbal.workers import Run, Workers
 

@@ -11,13 +11,13 @@ import numpy as np
 from ghirbal.data import Dataset, DataSource, check_trainable, fold_numbers, near_repeat_groups, trainable
 from ghirbal.data.filters import drop_posts
 from ghirbal.errors import InputError
+from ghirbal.estimators.settings import plain
 from ghirbal.experiments.store import Store
 from ghirbal.experiments.train_test import TrainTest
 from ghirbal.experiments.tune.effects import Effect, effects
 from ghirbal.experiments.tune.space import is_number, read_space
 from ghirbal.files import StrPath
 from ghirbal.models import create
-from ghirbal.models.mixture import plain
 from ghirbal.registry import import_object
 from ghirbal.workers import Workers
 

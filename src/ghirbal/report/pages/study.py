@@ -11,10 +11,10 @@ from ghirbal.attacks import Example
 from ghirbal.attacks.audit.side_by_side import MEASURES, Study, correlations, measures
 from ghirbal.attacks.audit.stealth import EXPLANATION
 from ghirbal.attacks.audit.transfer import AttackLog
+from ghirbal.estimators.scores import Scores
 from ghirbal.evaluation.wording import decimal
 from ghirbal.explainers.display import Colour, shade
 from ghirbal.files import StrPath
-from ghirbal.models.policy import Scores
 from ghirbal.report.parts.attack_tables import stealth_table
 from ghirbal.report.parts.page import write_report
 from ghirbal.report.parts.plots import COLOURS, Plot, draw

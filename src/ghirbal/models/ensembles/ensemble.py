@@ -1,0 +1,39 @@
+"""`ensemble`: a weighted mean of any models."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from ghirbal.estimators.scores import Scores
+
+from ghirbal.errors import InputError
+from ghirbal.models.ensembles.mixing import starting_weights
+from ghirbal.models.ensembles.mixture import Mixture
+from ghirbal.models.registry import TRAINABLE
+
+
+@dataclass(eq=False, kw_only=True)
+class Ensemble(Mixture):
+    kind = "ensemble"
+    members: Sequence[Any] = ("linear", "cnn-bilstm")
+    # Where fitting starts; equal if left out.
+    weights: Sequence[float] | None = None
+    encoder: str | None = None
+
+    def _recipes(self) -> Sequence[Any]:
+        members = [name.strip() for name in self.members.split(",")] if isinstance(self.members, str) else self.members
+        if not isinstance(members, list | tuple) or not members:
+            raise InputError(f"members is {members!r:.80}. Give a list of models, such as members=linear,cnn-bilstm.")
+        return members
+
+    def _starting_weights(self, members: int) -> Scores:
+        return starting_weights(self.weights, members)
+
+    def _portable(self) -> Self:
+        """A member that was an object or a path is saved inside the ensemble, and listed by its kind."""
+        portable = super()._portable()
+        portable.members = [
+            recipe if isinstance(recipe, Mapping) or recipe in TRAINABLE else member.kind
+            for recipe, member in zip(portable._recipes(), self.members_, strict=True)
+        ]
+        return portable

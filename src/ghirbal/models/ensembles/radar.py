@@ -1,0 +1,54 @@
+"""`radar`: RADAR#'s ensemble of `cnn-bilstm` and one or more transformers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Real
+from os import PathLike
+from typing import Any, Self
+
+import numpy as np
+from ghirbal.estimators.scores import Scores
+
+from ghirbal.errors import InputError
+from ghirbal.models.ensembles.mixture import Mixture
+from ghirbal.models.registry import create
+
+_MEMBERS = {"cnn": "cnn-bilstm", "transformer": "transformer"}
+
+
+@dataclass(eq=False, kw_only=True)
+class Radar(Mixture):
+    kind = "radar"
+    # One encoder, or several as a list or with commas between them.
+    encoder: str | Sequence[str] = "camelbert"
+    # Where fitting starts. The transformers share the rest.
+    cnn_weight: float = 0.4
+    cnn: Mapping[str, Any] = field(default_factory=dict)
+    transformer: Mapping[str, Any] = field(default_factory=dict)
+
+    def set_params(self, **settings: Any) -> Self:
+        """A member's setting is named `cnn.NAME` or `transformer.NAME`."""
+        super().set_params(**{name: value for name, value in settings.items() if "." not in name})
+        for member, kind in _MEMBERS.items():
+            own = {name.partition(".")[2]: settings.pop(name) for name in [*settings] if name.startswith(f"{member}.")}
+            if not isinstance(earlier := getattr(self, member), Mapping):
+                raise InputError(f"{member} holds that member's settings. Give one as {member}.NAME=VALUE.")
+            if own:
+                create(kind, **own)
+                setattr(self, member, {**earlier, **own})
+        return super().set_params(**{name: value for name, value in settings.items() if "." in name})
+
+    def _encoders(self) -> list[str]:
+        names = str(self.encoder).split(",") if isinstance(self.encoder, str | PathLike) else self.encoder
+        if not isinstance(names, list | tuple) or not names:
+            raise InputError(f"encoder is {names!r:.80}. Give the name of an encoder, or a list of them.")
+        return [str(name).strip() for name in names]
+
+    def _recipes(self) -> Sequence[Any]:
+        transformers = [{"model": "transformer", **self.transformer, "encoder": name} for name in self._encoders()]
+        return [{"model": "cnn-bilstm", **self.cnn}, *transformers]
+
+    def _starting_weights(self, members: int) -> Scores:
+        if not (isinstance(self.cnn_weight, Real) and 0 <= self.cnn_weight <= 1):
+            raise InputError(f"cnn_weight must be a number from 0 to 1, not {self.cnn_weight!r}.")
+        return np.append(self.cnn_weight, np.full(members - 1, (1 - self.cnn_weight) / (members - 1)))

@@ -1,1 +1,0 @@
-"""Transformers: the `neural` extra. Scoring with a converted model imports neither torch nor transformers."""
