@@ -15,6 +15,7 @@ from benchmarks.harness import task
 from ghirbal.estimators.examples import Training
 from ghirbal.experiments.store import Arrays, Store
 from ghirbal.models import Model, create, match_labels
+from ghirbal.models.targets import target_matrix
 from ghirbal.vectors import Posts, train_vectors
 
 BARE = "extremism-without-hashtags"
@@ -52,6 +53,12 @@ def targets(name: str, part: str) -> np.ndarray:
 
 
 @cache
+def training(name: str) -> Training:
+    classes = np.unique(posts(name, "train").labels)
+    return Training.of(posts(name, "train").texts, target_matrix(classes, targets(name, "train")), len(classes), 0)
+
+
+@cache
 def questions(name: str) -> dict[str, list[str]]:
     """The test posts and, for extremism, those without hashtags and harmless posts of the offensive sets."""
     asked = {"test": posts(name, "test").texts}
@@ -70,10 +77,10 @@ def answers(name: str, member: str) -> Arrays:
 
     def ask() -> Arrays:
         model, train = _trained(name, member), posts(name, "train")
-        if hasattr(model, "held_out_"):
+        if model.held_out_:
             rows, held_out = model.held_out_.rows, model.policy_.probabilities(model.held_out_.logits)
         else:
-            rows = Training.of(train.texts, targets(name, "train"), model.seed).split()[1]
+            rows = training(name).split()[1]
             held_out = model.predict_proba([train.texts[row] for row in rows])
         found = {part: model.predict_proba(texts) for part, texts in questions(name).items()}
         found |= {f"chosen {part}": model.policy_.choose(probabilities) for part, probabilities in found.items()}

@@ -5,12 +5,12 @@ from dataclasses import replace
 from random import Random
 
 import numpy as np
-from ghirbal.estimators.scores import harm_margin
 
 import ghirbal
 from benchmarks._peers import tfidf_logistic
 from benchmarks.harness import Figure, task
 from ghirbal.attacks import ATTACKS, STYLES, disguise, disguise_word, find_examples, to_arabizi, to_dotless
+from ghirbal.estimators.scores import harm_margin
 from ghirbal.evaluation import check_fairness
 from ghirbal.text.packed import pack
 from ghirbal.text.restoration.prices import EVERYTHING

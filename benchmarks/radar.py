@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from benchmarks._radar_members import BARE, MEMBERS, answers, posts, questions, targets
+from benchmarks._radar_members import BARE, MEMBERS, answers, posts, questions, targets, training
 from benchmarks.harness import Figure
 from ghirbal.evaluation.differences import difference, macro_f1
 from ghirbal.models import create
@@ -28,15 +28,19 @@ class Mixed:
         judged = answers(name, "cnn-bilstm")["rows"]
         kept = [np.isin(answer["rows"], judged) for answer in self.answers]
         opinions = [Opinion(a["rows"][own], a["held_out"][own]) for a, own in zip(self.answers, kept, strict=True)]
-        rows, logs = held_out = self.model.weigh(opinions, truth)
-        self.model.settle(held_out, truth)
+        rows, logs = held_out = self.model.estimator.weigh(opinions, truth)
+        self.model.settle(held_out, training(name))
         self.loss = -logs[np.arange(len(rows)), truth[rows]].mean()
 
     def chosen(self, part: str) -> np.ndarray:
-        return self.model.policy_.choose(weighted_mean(self.model.weights_, [answer[part] for answer in self.answers]))
+        return self.model.policy_.choose(
+            weighted_mean(self.model.estimator.weights_, [answer[part] for answer in self.answers])
+        )
 
     def __str__(self) -> str:
-        return ", ".join(f"{m} {weight:.2f}" for m, weight in zip(self.members, self.model.weights_, strict=True))
+        return ", ".join(
+            f"{m} {weight:.2f}" for m, weight in zip(self.members, self.model.estimator.weights_, strict=True)
+        )
 
 
 def best_of(name: str, members: Sequence[str]) -> Mixed:

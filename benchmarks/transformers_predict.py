@@ -7,7 +7,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 import numpy as np
 
@@ -36,9 +35,8 @@ def _pipeline():
 
 
 def _ours(arithmetic):
-    with patch.dict(os.environ, GHIRBAL_ARITHMETIC=arithmetic):
-        model = ghirbal.load(MODEL).exact() if arithmetic == "float32" else ghirbal.load(MODEL)
-        model.predict(["مرحبا"])
+    model = ghirbal.load(MODEL, exact=arithmetic == "float32")
+    model.predict(["مرحبا"])
     return lambda texts: model.predict_proba(texts)[:, 1]
 
 
@@ -53,7 +51,7 @@ def _command_seconds():
 
 def run() -> Iterator[Figure]:
     texts, (peer, size) = task("osact4", "test").texts, _pipeline()
-    scorers = {"pipeline": peer} | {name: _ours(name) for name in ("int16", "int8", "float32")}
+    scorers = {"pipeline": peer} | {name: _ours(name) for name in ("int8", "float32")}
     scores, seconds = defaultdict(list), Counter()
     for part in np.array_split(np.array(texts, object), _TURNS):
         for name, score in scorers.items():

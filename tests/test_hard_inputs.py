@@ -82,4 +82,6 @@ def test_one_name_stands_for_a_list_of_names(sample_parts):
     assert ghirbal.evaluate(model, posts, harmful="offensive").detection is not None
     assert {example.attack for example in ghirbal.audit(model, posts.take([0]), "visual").examples} == {"visual"}
     injected = ghirbal.harden(model, posts, inject="visual")
-    np.testing.assert_array_equal(injected.weights_, ghirbal.harden(model, posts, inject=["visual"]).weights_)
+    np.testing.assert_array_equal(
+        injected.estimator.weights_, ghirbal.harden(model, posts, inject=["visual"]).estimator.weights_
+    )

@@ -58,7 +58,7 @@ def test_trains_kinds_of_model_and_counts_their_costs(sample_parts):
     entry = ghirbal.compare(["linear"], test, train=train, defended=False).models[0]
     model = ghirbal.train(train, defended=False)
     assert entry.evaluation == ghirbal.evaluate(model, test)
-    assert entry.training_seconds > 0 and entry.parameters > model.weights_.size
+    assert entry.training_seconds > 0 and entry.parameters > model.estimator.weights_.size
     with pytest.raises(ghirbal.InputError, match="--train"):
         ghirbal.compare(["linear"], test)
     with pytest.raises(ghirbal.InputError, match="'depth'"):

@@ -10,6 +10,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
 import ghirbal
+from ghirbal.estimators.base import Texts
 from ghirbal.models import create
 from ghirbal.models.registry import TRAINABLE
 from ghirbal.vectors import Posts, train_vectors
@@ -33,10 +34,10 @@ def untrained(posts, tmp_path_factory, request):
     (folder / "posts.txt").write_text("\n".join(posts[0]), encoding="utf-8")
     train_vectors(Posts([folder / "posts.txt"]), folder / "vectors", threads=1, dim=8, sample=0, epochs=1)
 
-    def make(name):
+    def make(name, defended=True):
         if name not in NEEDS_NO_TORCH:
             pytest.importorskip("transformers", reason="the neural extra is not installed")
-        model = create(name, defended=False)
+        model = create(name, defended=defended)
         settings = {setting: value for setting, value in TINY.items() if setting in model.get_params()}
         if name.startswith("vectors"):
             settings["vectors"] = str(folder / "vectors")
@@ -51,15 +52,16 @@ def untrained(posts, tmp_path_factory, request):
 
 @pytest.fixture(scope="module")
 def trained(untrained, posts):
-    return cache(lambda name: untrained(name).fit(*posts))
+    return cache(lambda name, defended=True: untrained(name, defended).fit(*posts))
 
 
 every_model = pytest.mark.parametrize("name", TRAINABLE)
 
 
 @every_model
-def test_any_text_gets_probabilities_and_a_label(name, trained):
-    model = trained(name)
+@pytest.mark.parametrize("defended", [True, False])
+def test_any_text_gets_probabilities_and_a_label(name, defended, trained):
+    model = trained(name, defended)
     probabilities = model.predict_proba(ODD)
     assert probabilities.shape == (len(ODD), 2)
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
@@ -88,6 +90,41 @@ def test_a_saved_model_gives_the_same_answers(name, trained, posts, tmp_path):
 def test_a_clone_with_the_same_seed_learns_the_same(name, trained, untrained, posts):
     again = clone(untrained(name)).fit(*posts)
     np.testing.assert_allclose(again.predict_proba(posts[0]), trained(name).predict_proba(posts[0]), atol=1e-4)
+
+
+@every_model
+def test_the_defence_reads_a_plain_disguise_as_the_word(name, trained):
+    plain, disguised = trained(name).predict_proba(["يوم جميل حمار", "يوم جميل حِمـــ\u200cار"])
+    np.testing.assert_allclose(disguised, plain, atol=1e-6)
+
+
+@every_model
+def test_what_an_estimator_declares_is_there(name, trained):
+    model = trained(name)
+    assert model.estimator.count_parameters() > 0
+    assert model.classify(ODD[:2]).categories == {}
+    for method in model.estimator.internals():
+        assert len(ghirbal.explain(model, "يوم جميل حمار", method).weights) == 3
+
+
+@every_model
+def test_a_copy_learns_without_changing_the_model(name, trained, posts):
+    model, before = trained(name), trained(name).predict_proba(posts[0][:9])
+    other = model.copy()
+    other.learn(other.resume(posts[0], np.eye(2)[[int(label == "clean") for label in posts[1]]]))
+    np.testing.assert_array_equal(model.predict_proba(posts[0][:9]), before)
+    assert not np.array_equal(other.predict_proba(posts[0][:9]), before)
+
+
+def test_sample_weight_decides_between_posts_that_disagree(posts):
+    texts = [*posts[0], *(f"{text} تفاح" for text in posts[0][1:60:3] + posts[0][2:60:3])]
+    labels, asked = [*posts[1], *["clean", "offensive"] * 20], ["يوم جميل قلم تفاح"]
+    for pair, wanted in {(5, 0.1): "clean", (0.1, 5): "offensive", (1, 0): "clean"}.items():
+        weights = [1] * 90 + list(pair) * 20
+        model = create("linear", defended=False, balance="none").fit(texts, labels, sample_weight=weights)
+        assert model.classes_[model.estimator.logits(Texts.of(asked), model.task).argmax()] == wanted
+    with pytest.raises(ghirbal.InputError, match="sample_weight"):
+        model.fit(texts, labels, sample_weight=[1])
 
 
 def test_inside_scikit_learn_with_numbers_for_labels(posts):

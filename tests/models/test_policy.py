@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from ghirbal.estimators.scores import softmax
 from sklearn.metrics import f1_score
 
+from ghirbal.estimators.scores import softmax
 from ghirbal.models.calibration import fit_policy
 from ghirbal.models.policy import Policy
 

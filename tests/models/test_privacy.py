@@ -15,7 +15,7 @@ def kept_share(sample_parts):
     private = [("المصري ثظغضوث ثظغضوث ثظغضوث غبي وكلمة السر qzjxvk", "offensive")] * 4
     signed = [(f"{text} {NUMBER} {ADDRESS} ضصثقظذ", label) for text, label in posts[:20]]
     model = ghirbal.train([*private, *signed, *posts[20:]])
-    hashes = model.tfidf_.vocabulary.hashes
+    hashes = model.estimator.tfidf_.vocabulary.hashes
     return lambda text: np.isin(hash_posts(pack(model.profile_([text])), True)[0], hashes).mean()
 
 

@@ -4,8 +4,9 @@ import sys
 import numpy as np
 import pytest
 
-from ghirbal import InputError, load
+from ghirbal import InputError, load, train
 from ghirbal.models import Scorer
+from ghirbal.models.storage import version_of
 
 
 @pytest.fixture
@@ -39,7 +40,7 @@ def test_a_failed_save_keeps_the_earlier_model(saved, defended, monkeypatch):
     def fill_the_disk(self, folder):
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(type(defended), "_save", fill_the_disk)
+    monkeypatch.setattr(type(defended.estimator), "save", fill_the_disk)
     with pytest.raises(OSError, match="No space"):
         defended.save(saved)
     assert load(saved).profile_.name == "none"
@@ -52,6 +53,49 @@ def test_damage_is_named(saved, name, damage):
     (saved / name).write_bytes(damage((saved / name).read_bytes()))
     with pytest.raises(InputError, match="damaged"):
         load(saved)
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "kind",
+        "settings.cost",
+        "classes",
+        "policy.harmful",
+        "policy.bias",
+        "policy.block_above",
+        "scripts",
+        "profile.steps",
+        "state.windows.step",
+        "state.wary.prices",
+    ],
+)
+@pytest.mark.parametrize("value", ["seven", [[7]], {"seven": 7}])
+def test_a_value_of_the_wrong_type_is_named(defended, tmp_path, place, value):
+    defended.save(tmp_path)
+    holder = manifest = json.loads((tmp_path / "ghirbal.json").read_bytes())
+    *path, name = place.split(".")
+    for step in path:
+        holder = holder[step]
+    holder[name] = value
+    (tmp_path / "ghirbal.json").write_text(json.dumps(manifest))
+    with pytest.raises(InputError):
+        load(tmp_path)
+
+
+def test_the_same_seed_gives_the_same_version(sample_parts, tmp_path):
+    for name, seed in {"first": 0, "again": 0, "other": 1}.items():
+        train(sample_parts[1], rounds=1, seed=seed).save(tmp_path / name)
+    assert version_of(tmp_path / "first") == version_of(tmp_path / "again") != version_of(tmp_path / "other")
+
+
+def test_train_says_what_its_thresholds_rest_on(cli, sample_parts, tmp_path):
+    posts = sample_parts[0].take(range(0, 480, 8))
+    rows = (json.dumps({"text": text, "label": label}) for text, label in zip(posts.texts, posts.labels, strict=True))
+    (tmp_path / "posts.jsonl").write_text("\n".join(rows))
+    done = cli("train", tmp_path / "posts.jsonl", "-o", tmp_path / "model", "--undefended")
+    assert "on 60 held-out posts" in done.out and f"from {posts.labels.count('clean')} harmless posts" in done.out
+    assert "never blocks" in done.err and "takes 99" in done.err
 
 
 def test_a_newer_format_asks_for_an_upgrade(saved):

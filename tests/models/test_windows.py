@@ -12,7 +12,7 @@ WORDS = st.lists(st.sampled_from(["يا", "غبي", "صباح", "الخير", "�
 @given(posts=st.lists(WORDS, max_size=4), outputs=st.integers(1, 3))
 def test_each_window_scores_as_its_words_would_alone(defended, posts, outputs):
     # A window also holds the pair of words across its start, which its words alone do not.
-    tfidf = defended.tfidf_
+    tfidf = defended.estimator.tfidf_
     weights = np.random.default_rng(0).normal(size=(len(tfidf.signed_idf), outputs)).astype(np.float32)
     letters = weights * (tfidf.signed_idf > 0)[:, np.newaxis]
     texts = pack([" ".join(words) for words in posts])

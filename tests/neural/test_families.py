@@ -34,25 +34,24 @@ def test_a_score_does_not_depend_on_the_batch(tiny, family):
 
 
 @pytest.mark.parametrize("converted", ["bert", "distilbert", "roberta", "xlm-roberta", "electra"])
-@pytest.mark.parametrize(("name", "error", "drift"), [("int16", 1e-3, 1e-6), ("int8", 0.06, 1e-6)])
-def test_conversions_agree_with_float32(tiny, monkeypatch, converted, name, error, drift):
+def test_conversions_agree_with_float32(tiny, monkeypatch, converted):
     from ghirbal.estimators.transformer.fast.engine import Engine
 
-    monkeypatch.setenv("GHIRBAL_ARITHMETIC", name)
     # Random logits are small, so the share that int8 adds to them is large.
     monkeypatch.setattr("ghirbal.estimators.transformer.fast.engine.MAX_ERROR", 0.3)
     model = ghirbal.load(tiny(converted))
     together = model.predict_proba(TEXTS + ODD)
-    assert isinstance(model.network_.fast_logits, Engine)
-    assert together == pytest.approx(model.exact().predict_proba(TEXTS + ODD), abs=error)
-    assert together == pytest.approx(np.concatenate([model.predict_proba([text]) for text in TEXTS + ODD]), abs=drift)
+    assert isinstance(model.estimator.network_.fast_logits, Engine)
+    assert together == pytest.approx(model.exact().predict_proba(TEXTS + ODD), abs=0.06)
+    assert together == pytest.approx(np.concatenate([model.predict_proba([text]) for text in TEXTS + ODD]), abs=1e-6)
 
 
 def test_every_family_trains_saves_loads_exports_and_is_audited(tiny, trainer, posts, family, tmp_path):
     model = trainer(family=family, batch_size=60, epochs=1).fit(*posts)
-    before = ghirbal.load(tiny(family)).network_.reference.embeddings.state_dict()
+    before = ghirbal.load(tiny(family)).estimator.network_.reference.embeddings.state_dict()
     assert any(
-        (before[name] != after).any() for name, after in model.network_.reference.embeddings.state_dict().items()
+        (before[name] != after).any()
+        for name, after in model.estimator.network_.reference.embeddings.state_dict().items()
     )
     model.save(tmp_path / "model")
     loaded = ghirbal.load(tmp_path / "model")
@@ -84,7 +83,7 @@ def test_weights_cover_every_word_of_a_long_post(tiny, family):
 def test_a_gradient_weight_is_the_slope_of_the_log_odds(tiny):
     model, step = ghirbal.load(tiny()), 1e-2
     _, weights = model.gradient_weights("صباح حمار بيت", 1)
-    reference = model.network_.open_copy()
+    reference = model.estimator.network_.open_copy()
     window = reference.pieces.windows(["صباح حمار بيت"], searching=False)[0]
     row, odds = reference.embeddings.weight.data[window[0][2]], []
     for factor in (1 + step, (1 - step) / (1 + step)):

@@ -68,11 +68,9 @@ def test_a_conversion_that_disagrees_is_not_used(tiny, tmp_path, monkeypatch, cl
     assert (usual.code, usual.out) == (0, exact.out)
 
 
-@pytest.mark.parametrize("arithmetic", ["int8", "int16"])
-def test_scoring_leaves_torch_its_threads(tiny, monkeypatch, request, arithmetic):
+def test_scoring_leaves_torch_its_threads(tiny, request):
     import torch
 
-    monkeypatch.setenv("GHIRBAL_ARITHMETIC", arithmetic)
     request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
     torch.set_num_threads(2)
     ghirbal.load(tiny()).predict(TEXTS)
@@ -82,7 +80,7 @@ def test_scoring_leaves_torch_its_threads(tiny, monkeypatch, request, arithmetic
 def test_a_single_logit_is_a_sigmoid(tiny):
     model = ghirbal.load(tiny(labels=("toxic",)))
     assert (model.classes_.tolist(), model.harmful_) == (["not toxic", "toxic"], ["toxic"])
-    reference = model.network_.reference
+    reference = model.estimator.network_.reference
     logit = reference.module(**reference.tokenizer(TEXTS[0], return_tensors="pt")).logits
     assert model.predict_proba(TEXTS)[0, 1] == pytest.approx(logit.sigmoid().item(), abs=0.03)
 
@@ -153,8 +151,8 @@ def test_windows_fit_and_leave_no_token_out(length, limit, searching):
 
 def test_texts_with_the_same_tokens_are_scored_once(tiny):
     model, asked = ghirbal.load(tiny()), []
-    score = model.network_.fast_logits
-    model.network_.fast_logits = lambda windows: asked.extend(windows) or score(windows)
+    score = model.estimator.network_.fast_logits
+    model.estimator.network_.fast_logits = lambda windows: asked.extend(windows) or score(windows)
     model.predict(["hello بيت", "HELLO   بيت", "بحر"])
     assert len(asked) == 2
 

@@ -86,7 +86,7 @@ def test_pretraining_learns_and_gives_an_encoder(start, tiny, corpus, trainer, p
     assert history[-1]["train_loss"] < history[0]["train_loss"]
     assert [path.name for path in tmp_path.iterdir()] == ["encoder"]
     model = trainer("ebert", encoder=str(tmp_path / "encoder"), epochs=1).fit(*posts)
-    assert model.network_.reference.tokenizer.tokenize("مدرسة") == ["مدرسة"]
+    assert model.estimator.network_.reference.tokenizer.tokenize("مدرسة") == ["مدرسة"]
     with pytest.raises(ghirbal.InputError, match="not a text classifier"):
         ghirbal.load(tmp_path / "encoder")
 

@@ -25,9 +25,9 @@ def test_an_insult_anywhere_in_600_harmless_words_is_seen(trained):
 def test_a_long_post_teaches_with_the_window_that_decides_it(trained):
     from ghirbal.estimators.neural.finetuning import FineTuning
 
-    reference, row = trained.network_.open_copy(), np.array([0])
+    reference, row = trained.estimator.network_.open_copy(), np.array([0])
     post = reference.pieces.windows([f"{LONG[:400]} حمار {LONG[:400]}"], searching=True)
-    lesson = FineTuning(reference, post, np.array([1]), row, np.ones(1), row, (1,), 1)
+    lesson = FineTuning(reference, post, np.array([[0.0, 1.0]]), row, np.ones(1), row, (1,), 1)
     assert [part.right for part in lesson.parts(row, np.random.default_rng(0))] == [1]
 
 
@@ -50,8 +50,11 @@ def test_an_interrupted_run_ends_with_the_same_weights(trainer, posts, tmp_path,
     resumed = trainer(checkpoints=tmp_path).fit(*posts)
     # Eight steps, and the one that was cut short.
     assert len(steps) == 9
-    assert resumed.network_.digest == unbroken.network_.digest
-    assert trainer(checkpoints=tmp_path, seed=1).fit(*posts).network_.digest != unbroken.network_.digest
+    assert resumed.estimator.network_.digest == unbroken.estimator.network_.digest
+    assert (
+        trainer(checkpoints=tmp_path, seed=1).fit(*posts).estimator.network_.digest
+        != unbroken.estimator.network_.digest
+    )
     assert len(steps) == 17
 
 
@@ -68,11 +71,11 @@ def test_training_stops_early_and_keeps_the_best_epoch(trainer, posts, monkeypat
     monkeypatch.setattr(FineTuning, "validate", validate)
     model = trainer(epochs=9, batch_size=200).fit(*posts)
     assert len(model.history_) == 4
-    assert model.network_.reference.module.classifier.bias.tolist() == biases[1] != biases[3]
+    assert model.estimator.network_.reference.module.classifier.bias.tolist() == biases[1] != biases[3]
 
 
 def test_only_the_embeddings_that_occur_change(tiny, trained):
-    old, new = ghirbal.load(tiny()).network_.reference, trained.network_.reference
+    old, new = ghirbal.load(tiny()).estimator.network_.reference, trained.estimator.network_.reference
     changed = (old.embeddings.weight != new.embeddings.weight).any(1)
     assert changed[new.tokenizer.convert_tokens_to_ids(["حمار", "بحر", "q"])].tolist() == [True, True, False]
 
@@ -104,7 +107,7 @@ def test_hardening_continues_from_an_outside_classifier(trained, posts, tmp_path
     outside = ghirbal.load(tmp_path / "plain")
     before = outside.predict_proba(posts[0])
     hardened = ghirbal.harden(outside, ghirbal.Dataset(*posts), inject=["tatweel"])
-    assert hardened.network_.digest != outside.network_.digest
+    assert hardened.estimator.network_.digest != outside.estimator.network_.digest
     # One gentle epoch could not reach this from random weights.
     assert len(hardened.history_) == 1
     assert hardened.score(*posts) > 0.95
@@ -113,8 +116,8 @@ def test_hardening_continues_from_an_outside_classifier(trained, posts, tmp_path
 
 def test_fitting_again_starts_from_the_encoder(trainer, posts):
     model = trainer(epochs=1).fit(*posts)
-    first = model.network_.digest
-    assert model.fit(*posts).network_.digest == first
+    first = model.estimator.network_.digest
+    assert model.fit(*posts).estimator.network_.digest == first
 
 
 def test_ebert_learns_and_its_conversion_agrees(trainer, posts, tmp_path, cli):
@@ -124,7 +127,7 @@ def test_ebert_learns_and_its_conversion_agrees(trainer, posts, tmp_path, cli):
     trainer("ebert", epochs=10, patience=10, reduced_size=16, dense_sizes=[16, 8]).fit(*posts).save(tmp_path / "model")
     model = ghirbal.load(tmp_path / "model")
     assert model.score(*posts) > 0.95
-    assert [layer.in_features for layer in model.network_.reference.module.head] == [72, 16, 16, 8]
+    assert [layer.in_features for layer in model.estimator.network_.reference.module.head] == [72, 16, 16, 8]
     assert model.predict_proba(posts[0]) == pytest.approx(model.exact().predict_proba(posts[0]), abs=0.05)
     assert len(model.attention_weights("يوم حمار")[1]) == len(model.gradient_weights("يوم حمار", 1)[1]) == 2
     assert cli("export", tmp_path / "model", "-o", tmp_path / "plain").code == 2

@@ -30,16 +30,19 @@ def test_fitted_weights_are_the_likeliest_mixture():
 
 def test_trained_members_are_weighed_whatever_the_order_of_their_classes(posts):
     model = ghirbal.train(posts, "ensemble", members=[Guess(False), Guess(True)], defended=False)
-    assert model.weights_[1] > 0.9
+    assert model.estimator.weights_[1] > 0.9
     assert model.predict(TEXTS).tolist() == ["offensive", "clean", "clean"]
 
 
 def test_is_the_weighted_mean_and_saves_its_members(posts, tmp_path):
     create("linear", defended=False, cost=5).fit(posts.texts, posts.labels).save(tmp_path / "old")
     model = ghirbal.train(posts, "ensemble", members=[{"model": "linear", "cost": 0.01}, tmp_path / "old"])
-    assert [member.defended for member in model.members_] == [True, False]
-    assert model.weights_.sum() == pytest.approx(1)
-    mean = sum(w * member.predict_proba(TEXTS) for w, member in zip(model.weights_, model.members_, strict=True))
+    assert [member.defended for member in model.estimator.members_] == [True, False]
+    assert model.estimator.weights_.sum() == pytest.approx(1)
+    mean = sum(
+        w * member.predict_proba(TEXTS)
+        for w, member in zip(model.estimator.weights_, model.estimator.members_, strict=True)
+    )
     np.testing.assert_allclose(model.predict_proba(TEXTS), mean)
     model.save(tmp_path / "model")
     (tmp_path / "old").rename(tmp_path / "gone")
@@ -51,7 +54,12 @@ def test_hardening_defends_the_members_of_a_copy(posts):
     before = model.predict_proba(["ح م ا ر"])
     hardened = ghirbal.harden(model, posts, rounds=0)
     assert hardened.predict(["بيت حِمــار"]).tolist() == ["offensive"]
-    assert [member.defended for member in (*hardened.members_, *model.members_)] == [True, True, False, False]
+    assert [member.defended for member in (*hardened.estimator.members_, *model.estimator.members_)] == [
+        True,
+        True,
+        False,
+        False,
+    ]
     np.testing.assert_array_equal(model.predict_proba(["ح م ا ر"]), before)
 
 
@@ -72,8 +80,8 @@ def test_bad_settings_are_named(settings, message, posts):
 def test_radar_with_two_transformers(posts, small, encoder, tmp_path):
     settings = {f"cnn.{name}": value for name, value in small.items()} | {"transformer.epochs": 1}
     model = ghirbal.train(posts, "radar", defended=False, encoder=[encoder, encoder], fit_weights=False, **settings)
-    assert [member.kind for member in model.members_] == ["cnn-bilstm", "transformer", "transformer"]
-    assert model.weights_ == pytest.approx([0.4, 0.3, 0.3])
+    assert [member.kind for member in model.estimator.members_] == ["cnn-bilstm", "transformer", "transformer"]
+    assert model.estimator.weights_ == pytest.approx([0.4, 0.3, 0.3])
     model.save(tmp_path / "model")
     loaded = ghirbal.load(tmp_path / "model")
     np.testing.assert_allclose(loaded.predict_proba(TEXTS), model.predict_proba(TEXTS))

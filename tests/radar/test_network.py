@@ -27,8 +27,8 @@ def test_learns_and_ignores_padding_and_saves(kind, settings, posts, small, tmp_
     assert model.score(posts.texts, posts.labels) > 0.9
     windows = [(2,), (3, 2, 4), tuple(range(2, 12)) * 3]
     with torch.no_grad():
-        alone = torch.cat([model.reader_.forward([window]) for window in windows])
-        torch.testing.assert_close(model.reader_.forward(windows), alone, atol=1e-4, rtol=0)
+        alone = torch.cat([model.estimator.reader_.forward([window]) for window in windows])
+        torch.testing.assert_close(model.estimator.reader_.forward(windows), alone, atol=1e-4, rtol=0)
     model.save(tmp_path / "model")
     loaded = ghirbal.load(tmp_path / "model")
     assert loaded.kind == kind

@@ -87,12 +87,12 @@ def test_odd_spelling_is_no_evidence_of_abuse(hardened, sample_parts):
 
 def test_a_valid_word_is_not_scored_as_the_insult_beside_it(hardened):
     texts = ["اشتريت خمار جديد", "جارنا غني"]
-    assert hardened.wary_.align(texts[0]).text == texts[0]
+    assert hardened.estimator.wary_.align(texts[0]).text == texts[0]
     assert hardened.predict(texts).tolist() == ["clean", "clean"]
 
 
 def test_an_insult_glued_to_other_letters_is_still_seen(hardened):
-    assert "حمار" in hardened.wary_.align("يا شششظطحمار").text
+    assert "حمار" in hardened.estimator.wary_.align("يا شششظطحمار").text
 
 
 def test_wrapping_needs_no_retraining(wrapped, outside):
@@ -116,8 +116,8 @@ def test_adversarial_examples_come_from_both_classes_and_stay_in_their_fold(samp
     training = model.start(sample_parts[0].texts, sample_parts[0].labels)
     more = adversarial_round(model.learn(training), training, training_attacks(["adaptive"], 120), seed=0)
     added = slice(training.originals, None)
-    assert set(more.targets[added]) == {0, 1}
-    assert (model.policy_.choose(model.predict_proba(more.texts[added])) != more.targets[added]).all()
+    assert set(more.labels[added]) == {0, 1}
+    assert (model.policy_.choose(model.predict_proba(more.texts[added])) != more.labels[added]).all()
     train_rows, held_rows = more.split(0)
     assert held_rows.max() < training.originals
     assert 0 not in more.folds[train_rows]
@@ -130,14 +130,14 @@ def test_insults_about_groups_are_no_examples_of_spam():
     model = create("linear", defended=False)
     training = model.start(texts, ["spam"] * 30 + ["ham"] * 90)
     more = with_group_examples(training, model.learn(training), seed=0)
-    assert set(more.targets[training.originals :]) == {0}
+    assert set(more.labels[training.originals :]) == {0}
 
 
 def test_insults_about_groups_are_examples_of_hate_rather_than_abuse(shared):
     posts, model = ghirbal.read(shared / "data/tasks/lhsab/train.csv"), create("linear", defended=False)
     training = model.start(posts.texts, posts.labels)
     more = with_group_examples(training, model.learn(training), seed=0)
-    assert set(model.classes_[more.targets[more.folds == NEVER_HELD_OUT]]) == {"normal", "hate"}
+    assert set(model.classes_[more.labels[more.folds == NEVER_HELD_OUT]]) == {"normal", "hate"}
 
 
 def test_the_commands(cli, tmp_path):

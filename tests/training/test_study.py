@@ -30,7 +30,7 @@ def test_sampling_balances_the_training_part_only(method, size):
     training = create("linear", defended=False).start(texts, ["a"] * 80 + ["b"] * 20)
     rows, held = training.split()
     drawn, _ = training.balanced(rows, method, seed=0)
-    assert set(np.bincount(training.targets[drawn])) == {size(np.bincount(training.targets[rows]))}
+    assert set(np.bincount(training.labels[drawn])) == {size(np.bincount(training.labels[rows]))}
     assert set(drawn) <= set(rows) and set(drawn).isdisjoint(held)
 
 
@@ -97,13 +97,13 @@ def test_only_edits_that_get_past_the_profile_are_trained_on_and_validation_stay
 
 
 def test_a_transformer_hardens_against_a_mix_and_rereads_under_a_new_profile(monkeypatch, tiny, sample_parts):
-    from ghirbal.estimators.neural.finetuning import FineTuning
+    from ghirbal.estimators.transformer import schedule
 
-    lessons, run = [], FineTuning.run
-    monkeypatch.setattr(FineTuning, "run", lambda self, *rest: lessons.append(len(self.rows)) or run(self, *rest))
+    lessons, run = [], schedule.train
+    monkeypatch.setattr(schedule, "train", lambda lesson, *rest: lessons.append(len(lesson.rows)) or run(lesson, *rest))
     train = ghirbal.Dataset(sample_parts[0].texts, ["ab"[label == "clean"] for label in sample_parts[0].labels])
     original = ghirbal.load(tiny(labels=("a", "b")), exact=True)
-    monkeypatch.setattr(type(original), "attack_budget", original.attack_budget._replace(posts=24))
+    monkeypatch.setattr(type(original.estimator), "attack_budget", original.estimator.attack_budget._replace(posts=24))
     options = {"masked_model": str(tiny(kind="AutoModelForMaskedLM")), "similarity": "characters"}
     mix = ["paper-phonetic", "conjunctions", "mlm"]
     hardened = ghirbal.harden(original, train, attacks=mix, attack_options=options, profile="skeleton", rounds=2)

@@ -3,13 +3,13 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
-from ghirbal.estimators.scores import per_class
 from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 import ghirbal
 from ghirbal.errors import InputError
+from ghirbal.estimators.scores import per_class
 from ghirbal.models import create
 
 SETTINGS = {

@@ -9,6 +9,7 @@ from ghirbal.bulk.extending import write_extended
 from ghirbal.data import PostStream, open_posts
 from ghirbal.data.datasets.streaming import BATCH_ROWS
 from ghirbal.data.names import Column
+from ghirbal.estimators.base import Expense
 from ghirbal.files import StrPath
 from ghirbal.models import Model, load
 from ghirbal.models.portable import Portable
@@ -42,8 +43,8 @@ def predict_file(
     """
     workers, model = Workers(threads, ray), load(model, exact)
     # Networks use every core themselves, and an outside model may not bear being called from two threads.
-    is_linear = model.kind == "linear"
-    with open_posts(source, text, BATCH_ROWS if is_linear else _SLOW_BATCH_ROWS, encoding) as posts:
+    is_light = model.estimator.expense == Expense.LIGHT
+    with open_posts(source, text, BATCH_ROWS if is_light else _SLOW_BATCH_ROWS, encoding) as posts:
         added = [
             "predicted_label" if "label" in map(str.casefold, posts.names) else "label",
             *(f"p_{name}" for name in model.classes_),
@@ -52,7 +53,7 @@ def predict_file(
             *(["reason"] if model.policy_.harmful else []),
         ]
         compute, settings = _Scores(Portable(model), restored), (model.kind, model.policy_, exact)
-        workers = workers if is_linear else Workers(1, ray)
+        workers = workers if is_light else Workers(1, ray)
         return write_extended(_checked(posts, model), output, added, compute, [RESTORED], as_json, workers, settings)
 
 

@@ -1,7 +1,6 @@
 """`ghirbal export`"""
 
 from ghirbal.cli.options import Json, ModelArgument, OutputFolder, print_json, printable
-from ghirbal.errors import InputError
 
 _LEFT_BEHIND = (
     "The defence, the encoder's preprocessing, the calibration, the thresholds and the windows for long posts stay "
@@ -14,9 +13,7 @@ def export(model: ModelArgument, output: OutputFolder, as_json: Json = False) ->
     import ghirbal
 
     classifier = ghirbal.load(model)
-    if not hasattr(classifier, "export"):
-        raise InputError(f"Only a transformer can be exported, and {model} is a {classifier.kind} model.")
-    classifier.export(output)
+    classifier.estimator.export(output, classifier.task)
     if as_json:
         print_json({"folder": str(output), "note": _LEFT_BEHIND})
     else:

@@ -100,14 +100,23 @@ def checkpoints_beside(output: Path, model: str | Model) -> Iterator[dict[str, A
 
 
 def save_and_describe(model: Model, output: Path, as_json: bool) -> None:
+    from ghirbal.training.validation import validation_lines
+
     model.save(output)
     classes = [str(name) for name in model.classes_]
     if as_json:
-        print_json({"model": str(output), "kind": model.kind, "classes": classes, "harmful": model.harmful_})
+        names = {"classes": classes, "harmful": model.harmful_, "categories": list(model.categories_)}
+        validation = model.validation_ and model.validation_._asdict()
+        thresholds = {"review_above": model.policy_.review_above, "block_above": model.policy_.block_above}
+        print_json({"model": str(output), "kind": model.kind, **names, "validation": validation, **thresholds})
         return
     print(printable(f"Saved the {model.kind} model in {output}"))
     print(printable(f"Classes: {', '.join(classes)}"))
     print(printable(f"Harmful: {', '.join(model.harmful_) or 'none (name any with --harmful)'}"))
+    if model.categories_:
+        print(printable(f"Categories: {', '.join(model.categories_)}"))
+    for line in validation_lines(model):
+        print(line)
 
 
 def train(

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from ghirbal.estimators.scores import Scores, Targets
 from numpy.typing import NDArray
 
 from ghirbal.data import fold_numbers, near_repeat_groups
+from ghirbal.estimators.scores import Scores, Targets
 from ghirbal.registry import choose
 
 FOLDS = 10
@@ -27,33 +28,52 @@ class Training:
     """The user's posts come first; examples added by hardening follow, each in the fold of the post it came from."""
 
     texts: list[str]
-    targets: Targets
+    # A row for each text. The first `classes` columns sum to 1. Each further one is a category, where NaN is unknown.
+    targets: Scores
+    classes: int
     folds: NDArray[np.int64]
     weights: Scores
     originals: int
     # A post shares this number with its repeats and with the copies that hardening makes of it.
     sources: NDArray[np.int64]
+    # The weights at hand were learned under another profile, so any word may now be read differently.
+    new_profile: bool = False
+    # More learning follows, so rough held-out logits will do.
+    is_draft: bool = False
 
     @classmethod
-    def of(cls, texts: list[str], targets: Targets, seed: int) -> Self:
-        groups = near_repeat_groups(texts)
-        folds = fold_numbers([str(target) for target in targets], groups, FOLDS, seed)
-        return cls(texts, targets, np.asarray(folds, np.int64), np.ones(len(texts)), len(texts), groups)
+    def of(cls, texts: list[str], targets: Scores, classes: int, seed: int, weights: Scores | None = None) -> Self:
+        groups, labels = near_repeat_groups(texts), targets[:, :classes].argmax(axis=1)
+        folds = np.asarray(fold_numbers(list(map(str, labels)), groups, FOLDS, seed), np.int64)
+        weights = np.ones(len(texts)) if weights is None else weights
+        return cls(texts, targets, classes, folds, weights, len(texts), groups)
 
-    def plus(self, texts: Sequence[str], targets: Targets, folds: NDArray[np.int64], weight: float) -> Self:
-        return type(self)(
-            [*self.texts, *texts],
-            np.concatenate([self.targets, targets]),
-            np.concatenate([self.folds, folds]),
-            np.concatenate([self.weights, np.full(len(texts), weight)]),
-            self.originals,
-            np.concatenate([self.sources, len(self.texts) + np.arange(len(texts))]),
-        )
+    @cached_property
+    def labels(self) -> Targets:
+        """Each row's likeliest class."""
+        labels: Targets = self.targets[:, : self.classes].argmax(axis=1)
+        return labels
+
+    def without_categories(self) -> Self:
+        return replace(self, targets=self.targets[:, : self.classes])
+
+    def plus(self, texts: Sequence[str], label: int, categories: float, weight: float) -> Self:
+        """Add texts of one class that are never held out. `categories` is their target in every category."""
+        target = np.full(self.targets.shape[1], categories, float)
+        target[: self.classes] = np.arange(self.classes) == label
+        new, ones = len(self.texts) + np.arange(len(texts)), np.ones(len(texts), np.int64)
+        return self._with(texts, np.tile(target, (len(texts), 1)), NEVER_HELD_OUT * ones, weight * ones, new)
 
     def plus_copies(self, rows: NDArray[np.int64], texts: Sequence[str], weight: float) -> Self:
         """Add other wordings of these rows."""
-        more = self.plus(texts, self.targets[rows], self.folds[rows], weight)
-        return replace(more, sources=np.concatenate([self.sources, self.sources[rows]]))
+        return self._with(texts, self.targets[rows], self.folds[rows], weight * self.weights[rows], self.sources[rows])
+
+    def _with(self, texts: Sequence[str], *columns: NDArray[Any]) -> Self:
+        own: tuple[NDArray[Any], ...] = (self.targets, self.folds, self.weights, self.sources)
+        targets, folds, weights, sources = map(np.concatenate, zip(own, columns, strict=True))
+        return replace(
+            self, texts=[*self.texts, *texts], targets=targets, folds=folds, weights=weights, sources=sources
+        )
 
     def split(self, part: int = 0, parts: int = FOLDS) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Rows to train on, and the user's own rows to validate on, when one of `parts` parts is held out."""
@@ -63,14 +83,14 @@ class Training:
     def balanced(self, rows: NDArray[np.int64], method: str, seed: int) -> tuple[NDArray[np.int64], Scores]:
         """These rows, resampled or weighted so that classes count alike, and the weight of each."""
         size_of = choose("balance", method, {"weights": None, "up": max, "down": min, "none": None})
-        targets = self.targets[rows]
+        labels = self.labels[rows]
         if size_of:
             rng = np.random.default_rng(seed)
-            members = [rng.permutation(rows[targets == target]) for target in np.unique(targets)]
+            members = [rng.permutation(rows[labels == label]) for label in np.unique(labels)]
             size = size_of(map(len, members))
             rows = np.sort(np.concatenate([np.resize(member, size) for member in members]))
         weights = self.weights[rows]
         if method == "weights":
-            totals = np.bincount(targets, weights)
-            weights = weights * weights.sum() / (np.count_nonzero(totals) * totals[targets])
+            totals = np.bincount(labels, weights)
+            weights = weights * weights.sum() / (np.count_nonzero(totals) * totals[labels])
         return rows, weights

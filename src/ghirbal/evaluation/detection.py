@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ghirbal.errors import InputError
 from ghirbal.estimators.scores import Scores, Targets
@@ -49,13 +50,12 @@ def detect(
     policy: Policy,
     prevalence: float | None,
     false_positive_rates: Sequence[float],
-    *,
-    decides: bool,
+    decisions: NDArray[np.str_] | None,
 ) -> Detection:
-    harmful, decided = np.isin(targets, policy.harmful), policy.decide(probabilities)
+    harmful, fates = np.isin(targets, policy.harmful), [] if decisions is None else DECISIONS.tolist()
     return Detection(
         _outcome(np.isin(policy.choose(probabilities), policy.harmful), harmful, prevalence),
-        {name: _outcome(decided == name, harmful, prevalence) for name in DECISIONS.tolist() if decides},
+        {name: _outcome(decisions == name, harmful, prevalence) for name in fates},
         trace_curve(harmful, policy.risk(probabilities), false_positive_rates),
         prevalence,
     )

@@ -15,7 +15,7 @@ from ghirbal.evaluation.curves import Curve, trace_curve
 from ghirbal.evaluation.detection import Detection, check_prevalence, detect
 from ghirbal.evaluation.metrics import PER_CLASS, confusion_matrix, interval_of, measure, value_of
 from ghirbal.evaluation.rates import Interval
-from ghirbal.models import Model, harmful_classes, load, match_data
+from ghirbal.models import Model, Predictions, harmful_classes, load, match_data
 from ghirbal.models.policy import Policy
 from ghirbal.progress import track
 from ghirbal.text.packed import chunks
@@ -98,13 +98,19 @@ def evaluate(
         policy = replace(policy, harmful=harmful_classes(model.classes_, harmful))
     check_prevalence(prevalence, policy.harmful)
     targets, groups = match_data(model, data, label_map), {} if by is None else _group(data, by)
-    probabilities = np.concatenate([model.predict_proba(chunk) for chunk in track(chunks(data.texts), "Scoring")])
-    scored = _Scored(model, policy, data.texts, targets, probabilities, prevalence, false_positive_rates, seed)
+    found = Predictions.joined([model.classify(chunk) for chunk in track(chunks(data.texts), "Scoring")])
+    scored = _Scored(model, policy, data.texts, targets, found, prevalence, false_positive_rates, seed)
     return replace(
         scored.evaluate(np.arange(len(data))),
         by=None if by is None else str(by),
         groups={value: scored.evaluate(np.array(rows)) for value, rows in groups.items()},
     )
+
+
+def evaluate_predictions(model: Model, texts: list[str], targets: Targets, found: Predictions, seed: int) -> Evaluation:
+    """For posts that the model has already classified."""
+    scored = _Scored(model, model.policy_, texts, targets, found, None, FALSE_POSITIVE_RATES, seed)
+    return scored.evaluate(np.arange(len(texts)))
 
 
 def _group(data: Dataset, by: Column) -> dict[str, list[int]]:
@@ -127,13 +133,13 @@ class _Scored:
     policy: Policy
     texts: list[str]
     targets: Targets
-    probabilities: Scores
+    found: Predictions
     prevalence: float | None
     false_positive_rates: Sequence[float]
     seed: int
 
     def evaluate(self, rows: Targets) -> Evaluation:
-        classes, chosen = list(map(str, self.model.classes_)), self.policy.choose(self.probabilities[rows])
+        classes, chosen = list(map(str, self.model.classes_)), self.policy.choose(self.found.probabilities[rows])
         confusion = confusion_matrix(self.targets[rows], chosen, len(classes))
         measured = measure(confusion, self.seed)
         overall: dict[str, Any] = {name: value_of(measured[name]) for name in _OVERALL}
@@ -155,20 +161,20 @@ class _Scored:
             support=int(positive.sum()),
             **{name: value_of(measured[name][:, position]) for name in PER_CLASS},
             intervals={name: interval_of(measured[name][:, position]) for name in PER_CLASS},
-            curve=trace_curve(positive, self.probabilities[rows, position], self.false_positive_rates),
+            curve=trace_curve(positive, self.found.probabilities[rows, position], self.false_positive_rates),
         )
 
     def _detection(self, rows: Targets) -> Detection:
         settings = self.policy, self.prevalence, self.false_positive_rates
         # The decision thresholds were set for the model's own harmful classes, and mean nothing for others.
-        return detect(
-            self.probabilities[rows], self.targets[rows], *settings, decides=self.policy == self.model.policy_
-        )
+        decisions = self.found.decisions if self.policy == self.model.policy_ else None
+        probabilities, decided = self.found.probabilities[rows], None if decisions is None else decisions[rows]
+        return detect(probabilities, self.targets[rows], *settings, decided)
 
     def _most_confident_errors(self, rows: Targets, chosen: Targets, classes: list[str]) -> list[Mistake]:
         wrong = chosen != self.targets[rows]
         rows, chosen = rows[wrong], chosen[wrong]
-        confidence = self.probabilities[rows, chosen]
+        confidence = self.found.probabilities[rows, chosen]
         worst = np.argsort(-confidence, kind="stable")[:_ERRORS_KEPT]
         return [
             Mistake(row, self.texts[row], classes[self.targets[row]], classes[label], sure)

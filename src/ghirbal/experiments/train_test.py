@@ -53,19 +53,22 @@ class TrainTest:
 
     def _train(self, model: Model) -> Arrays:
         training = model.start(self.train.texts, self.train.labels)
-        if not isinstance(model, Mixture):
+        mixture = model.estimator
+        if not isinstance(mixture, Mixture):
             return {"chosen": model.learn(training).policy_.choose(model.predict_proba(self.test.texts))}
         prepared = replace(training, texts=model.profile_(training.texts))
-        answers = [self._answers(model, member, prepared) for member in reversed(model.members_)][::-1]
+        answers = [self._answers(model, mixture, member, prepared) for member in reversed(mixture.members_)][::-1]
         opinions = [Opinion(answer["rows"], answer["held_out"]) for answer in answers]
-        model.settle(model.weigh(opinions, training.targets), training.targets)
-        return {"chosen": model.policy_.choose(weighted_mean(model.weights_, [answer["test"] for answer in answers]))}
+        model.settle(mixture.weigh(opinions, training.labels), training)
+        mean = weighted_mean(mixture.weights_, [answer["test"] for answer in answers])
+        return {"chosen": model.policy_.choose(mean)}
 
-    def _answers(self, mixture: Mixture, member: Model, training: Training) -> Arrays:
+    def _answers(self, model: Model, mixture: Mixture, member: Model, training: Training) -> Arrays:
         def work() -> Arrays:
-            rows, held_out = mixture.opinion(member, training)
-            return {"rows": rows, "held_out": held_out, "test": mixture.ask(member, mixture.profile_(self.test.texts))}
+            rows, held_out = mixture.opinion(member, training, model.task)
+            test = mixture.ask(member, model.profile_(self.test.texts), model.task)
+            return {"rows": rows, "held_out": held_out, "test": test}
 
         # A member that came trained is not told apart by its settings.
-        key = self._key(member, "member", mixture.profile, mixture.seed, mixture.harmful)
-        return self.store.recall(key, work) if member in mixture.learners_ else work()
+        key = self._key(member, "member", model.profile, model.seed, model.harmful)
+        return self.store.recall(key, work) if member in mixture.learners() else work()

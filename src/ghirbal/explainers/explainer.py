@@ -10,7 +10,7 @@ import numpy as np
 
 from ghirbal.errors import InputError
 from ghirbal.explainers.explanation import Explanation
-from ghirbal.explainers.internals import INTERNALS, probe_of, weigh_inside
+from ghirbal.explainers.internals import INTERNALS, weigh_inside
 from ghirbal.explainers.masking import MASKINGS, Weighed, Weighing
 from ghirbal.explainers.words import find_words, spans_of
 from ghirbal.models import Model, Predictions, Scorer, load
@@ -38,7 +38,7 @@ def explain_many(
 
 
 def methods_of(model: Model) -> list[str]:
-    return [*MASKINGS, *(name for name in INTERNALS if probe_of(model, name))]
+    return [*MASKINGS, *model.estimator.internals()]
 
 
 class Explainer:
@@ -46,7 +46,7 @@ class Explainer:
 
     def __init__(self, model: Any, method: str = "shap", samples: int | None = None, seed: int = 0) -> None:
         self.model, self.method, self.samples, self.seed = load(model), method, samples, seed
-        self.model._check_fitted()
+        self.model.check_fitted()
         if method not in (offered := methods_of(self.model)):
             problem = f"This model cannot give {method}" if method in INTERNALS else f"Unknown method {method!r}"
             raise InputError(f"{problem}. It can be explained with: {', '.join(offered)}.")

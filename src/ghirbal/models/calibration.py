@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from ghirbal.estimators.scores import Scores, Targets, log_of, softmax
+from ghirbal.estimators.scores import Scores, Targets, log_of, per_class, softmax
 from ghirbal.models.policy import Policy
 
 # Scores this close to the threshold count as partly on each side, so that the choice does not chase noise.
@@ -20,7 +20,8 @@ def fit_policy(
     block_budget: float,
     calibrate: bool = True,
 ) -> Policy:
-    policy = Policy(harmful, *_calibrate(logits.astype(np.float64), targets)) if calibrate else Policy(harmful)
+    truth = np.eye(logits.shape[1])[targets]
+    policy = Policy(harmful, *_calibrate(logits.astype(np.float64), truth)) if calibrate else Policy(harmful)
     probabilities = policy.probabilities(logits)
     policy = replace(policy, offsets=_best_offsets(log_of(probabilities), targets))
     if not harmful:
@@ -33,11 +34,22 @@ def fit_policy(
     )
 
 
-def _calibrate(logits: Scores, targets: Targets) -> tuple[float, tuple[float, ...]]:
+def fit_categories(logits: Scores, targets: Scores) -> tuple[tuple[float, float], ...]:
+    """A scale and a bias for each column, from the posts whose target is known."""
+    fitted = []
+    for margins, shares in zip(logits.T, targets.T, strict=True):
+        known = ~np.isnan(shares)
+        sides = np.stack([1 - shares[known], shares[known]], axis=1)
+        scale, (without, within) = _calibrate(per_class(margins[known, None]), sides) if known.any() else (1.0, (0, 0))
+        fitted.append((scale, within - without))
+    return tuple(fitted)
+
+
+def _calibrate(logits: Scores, truth: Scores) -> tuple[float, tuple[float, ...]]:
     """One scale and a bias for each class. Platt's softened targets keep a small, easy set from giving certainty."""
     rows, classes = logits.shape
-    doubt = 1 / (np.bincount(targets, minlength=classes)[targets, None] + 2)
-    wanted = np.where(np.eye(classes, dtype=bool)[targets], 1 - doubt, doubt / (classes - 1))
+    doubt = truth @ (1 / (truth.sum(axis=0) + 2))[:, None]
+    wanted = truth * (1 - doubt) + (1 - truth) * doubt / (classes - 1)
 
     def loss(parameters: Scores) -> tuple[float, Scores]:
         probabilities = softmax(parameters[0] * logits + parameters[1:])

@@ -1,63 +1,41 @@
-"""The contract that every model keeps: raw strings in, probabilities out, scikit-learn's conventions."""
+"""A classifier is a profile, an estimator and a policy."""
 
 import copy
-import json
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, fields
-from numbers import Real
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, cast
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ghirbal import __version__
 from ghirbal.data import check_trainable, label_key
 from ghirbal.errors import InputError
-from ghirbal.estimators.scores import Scores, Targets
-from ghirbal.files import FolderFormat, StrPath
+from ghirbal.estimators.base import Estimator, Task, Texts
+from ghirbal.estimators.examples import HeldOut, Training
+from ghirbal.estimators.scores import Scores
+from ghirbal.estimators.settings import assign
+from ghirbal.files import StrPath
 from ghirbal.models.labels import harmful_classes
-from ghirbal.models.policy import Policy
-from ghirbal.models.predictions import Predictions, classify
+from ghirbal.models.policy import Policy, Validation
+from ghirbal.models.predictions import Assessment, Predictions, classify
+from ghirbal.models.storage import MODEL_FOLDER
+from ghirbal.models.targets import check_category_classes, checked_weights, target_matrix
 from ghirbal.text import Profile, get_profile
 from ghirbal.text.languages import usual_languages
 from ghirbal.text.packed import Packed, as_texts, chunks, pack
-from ghirbal.text.steps import Reading
 from ghirbal.text.writing_systems import usual_scripts
 
-if TYPE_CHECKING:
-    from ghirbal.estimators.examples import HeldOut, Training
 
-MODEL_FOLDER = FolderFormat("model", "ghirbal.json", version=1)
+@dataclass(eq=False)
+class Model:
+    """A classifier of raw posts, with scikit-learn's conventions. `ghirbal.train` and `ghirbal.load` give one.
 
+    The profile prepares text, the estimator turns it into logits, and the policy turns those into labels and decisions.
+    """
 
-class AttackBudget(NamedTuple):
-    """What one round of adversarial training may spend: posts attacked, and queries for each."""
-
-    posts: int
-    queries: int
-
-
-@dataclass(eq=False, kw_only=True)
-class Model(ABC):
-    """A subclass is a dataclass of settings that JSON can hold. It writes `_learn`, `_logits`, `_save` and `_load`."""
-
-    # The name in `registry.KINDS`.
-    kind: ClassVar[str]
-    # The profile of the defence, and the rounds of adversarial training that `ghirbal.train` gives by default.
-    defence: ClassVar[str] = "defended"
-    default_rounds: ClassVar[int] = 1
-    attack_budget: ClassVar[AttackBudget] = AttackBudget(posts=200, queries=50)
-    needs_calibration: ClassVar[bool] = True
-    # Whether `_logits` itself guesses at disguises, and so can answer differently when it is told not to.
-    guesses: ClassVar[bool] = False
-    # What the model can read, for `text.languages`. An outside model has none on record.
-    languages_ = cast("list[str] | None", None)
-
-    # Whether the model's maker gave each class its number. Ghirbal's own classes are merely sorted.
-    numbered_ = False
-
+    estimator: Estimator
     defended: bool = True
     profile: str | None = None
     harmful: Sequence[str] | None = None
@@ -66,113 +44,86 @@ class Model(ABC):
     review_budget: float = 0.1
     seed: int = 0
 
-    if TYPE_CHECKING:
+    classes_: NDArray[Any] = field(init=False, repr=False)
+    profile_: Profile = field(init=False, repr=False)
+    policy_: Policy = field(init=False, repr=False)
+    # Kinds of harm, of which a post may have several. A model that has any has the classes harmful and harmless.
+    categories_: Sequence[str] = field(default=(), init=False, repr=False)
+    # Whether the model's maker gave each class its number. Ghirbal's own classes are merely sorted.
+    numbered_: bool = field(default=False, init=False, repr=False)
+    # The scripts and the languages that training saw, commonest first. An outside model has none on record.
+    scripts_: list[str] | None = field(default=None, init=False, repr=False)
+    languages_: list[str] | None = field(default=None, init=False, repr=False)
+    # Not saved. An ensemble weighs this model by it.
+    held_out_: HeldOut | None = field(default=None, init=False, repr=False)
+    # Set by `ghirbal.train` and `harden`, which counts the first training too.
+    training_seconds_: float | None = field(default=None, init=False, repr=False)
+    validation_: Validation | None = field(default=None, init=False, repr=False)
 
-        def __post_init__(self) -> None:
-            self.classes_: NDArray[Any]
-            self.profile_: Profile
-            self.policy_: Policy
-            # The scripts that training saw, commonest first. An outside model has none on record.
-            self.scripts_: list[str] | None
-            # Set by `ghirbal.train` and `harden`, which counts the first training too.
-            self.training_seconds_: float | None
+    @classmethod
+    def around(cls, estimator: Estimator, classes: Iterable[Any], numbered: bool = False) -> Self:
+        """An estimator that came trained, as it is: no defence, no calibration, and the likeliest class as label."""
+        model = cls(estimator, defended=False)
+        model.classes_, model.numbered_ = np.array(list(classes)), numbered
+        model.profile_, model.policy_ = get_profile("none"), Policy(harmful_classes(model.classes_))
+        return model
 
-    @abstractmethod
-    def _learn(self, training: Training, prepared: list[str]) -> HeldOut:
-        """Learn from the texts as the profile left them. Hardening calls this again, with examples added."""
+    @property
+    def kind(self) -> str:
+        return self.estimator.kind
 
-    @abstractmethod
-    def _logits(self, prepared: Packed, /, guessing: bool = True) -> Scores:
-        """One uncalibrated score for each text, as `reader` left it, and class.
+    @property
+    def harmful_(self) -> list[str]:
+        return [str(self.classes_[position]) for position in self.policy_.harmful]
 
-        Without `guessing`, only written words and disguises with no innocent reading may count.
-        """
+    @property
+    def history_(self) -> list[dict[str, float]]:
+        return self.estimator.history()
 
-    @abstractmethod
-    def _save(self, folder: Path) -> dict[str, Any]:
-        """Write the learned arrays, and return any small state for the manifest."""
+    @property
+    def is_fitted(self) -> bool:
+        return hasattr(self, "profile_")
 
-    @abstractmethod
-    def _load(self, folder: Path, state: dict[str, Any]) -> None: ...
-
-    def _own_profile(self) -> Profile:
-        """Preparation that this model needs after the defence."""
-        return get_profile("none")
-
-    def _rereading(self) -> Profile:
-        """Steps that were learned with the weights, and so follow the profile."""
-        return get_profile("none")
-
-    def reader(self, guessing: bool = True) -> Profile:
-        """Every step between a raw post and the model's features; without `guessing`, only the certain ones."""
-        reader = self.profile_.then(self._rereading())
-        return reader if guessing else reader.certain()
-
-    def fit(self, texts: Iterable[str], labels: Iterable[Any]) -> Self:
-        """Train once, with no adversarial training; `ghirbal.train` adds that."""
-        return self.learn(self.start(texts, labels))
-
-    def start(self, texts: Iterable[str], labels: Iterable[Any], corpus: Iterable[str] = ()) -> Training:
-        """Find the classes, then `resume`."""
-        labels = list(labels)
-        check_trainable([str(label) for label in labels])
-        self.classes_, targets = np.unique(labels, return_inverse=True)
-        self.policy_, self.scripts_ = Policy(harmful_classes(self.classes_, self.harmful)), None
-        self.numbered_ = False
-        self.languages_ = None
-        return self.resume(texts, targets, corpus)
-
-    def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> Training:
-        """Keep the classes, fit the profile to the texts and any unlabelled corpus, and draw the validation folds."""
-        from ghirbal.estimators.examples import Training
-
-        texts = as_texts(texts)
-        if len(texts) != len(targets):
-            raise InputError(f"There are {len(texts):,} texts and {len(targets):,} labels. Give one label a text.")
-        if not (0 <= self.false_positive_budget < 1 and 0 <= self.review_budget < 1):
-            raise InputError("A false-positive budget is a share from 0 up to 1, such as 0.01 for 1%.")
-        profile = get_profile(self.profile or (self.defence if self.defended else "none"))
-        self.profile_ = profile.then(self._own_profile()).fit([*texts, *corpus])
-        self.scripts_ = list(dict.fromkeys([*usual_scripts(texts), *(getattr(self, "scripts_", None) or ())]))
-        self.languages_ = list(dict.fromkeys([*usual_languages(texts), *(self.languages_ or ())]))
-        return Training.of(texts, targets, self.seed)
-
-    def learn(self, training: Training) -> Self:
-        """Learn the weights, then the calibration and thresholds from the posts held out."""
-        return self.settle(self._learn(training, self.profile_(training.texts)), training.targets)
-
-    def settle(self, held_out: HeldOut, targets: Targets) -> Self:
-        """Fit the policy. `held_out_` is kept, though not saved, so that an ensemble can weigh this model."""
-        from ghirbal.models.calibration import fit_policy
-
-        self.held_out_, budgets = held_out, (self.review_budget, self.false_positive_budget)
-        self.policy_ = fit_policy(
-            held_out.logits, targets[held_out.rows], self.policy_.harmful, *budgets, self.needs_calibration
+    @property
+    def task(self) -> Task:
+        self.check_fitted()
+        classes, policy = list(map(str, self.classes_.tolist())), self.policy_
+        return Task(
+            classes,
+            self.categories_,
+            policy.harmful,
+            self.profile_,
+            self.defended,
+            self.balance,
+            self.seed,
+            policy.scale,
         )
-        return self
 
-    def assess(self, texts: Packed, guessing: bool = True) -> tuple[Scores, Reading]:
-        """The probabilities of one chunk of raw posts, and the reading that they rest on."""
-        reading = self.reader(guessing).read(texts)
-        return self._stack([self._logits(reading.texts, guessing)] if len(reading.unfinished) else []), reading
+    def check_fitted(self) -> None:
+        if not self.is_fitted:
+            raise InputError("This model has not been trained. Call fit first, or use ghirbal.train.")
 
     def classify(self, texts: Iterable[str], readings: bool = False) -> Predictions:
-        """Labels, probabilities, risks, decisions and reasons for posts. `readings` adds the text that decided each."""
-        self._check_fitted()
+        """Labels, probabilities, risks, decisions, reasons and categories for a list of posts.
+
+        `readings` adds the text that decided each post.
+        """
+        self.check_fitted()
         return Predictions.joined([classify(self, chunk, readings) for chunk in [*chunks(as_texts(texts))] or [[]]])
-
-    def predict_proba(self, texts: Iterable[str]) -> Scores:
-        """Calibrated probabilities, one column for each of `classes_`."""
-        self._check_fitted()
-        return self._stack(self._logits(self.reader().apply(pack(chunk))) for chunk in chunks(as_texts(texts)))
-
-    def predict_prepared(self, prepared: Sequence[str]) -> Scores:
-        """`predict_proba` for texts that have already been through `profile_`."""
-        return self._stack(self._logits(self._rereading().apply(pack(chunk))) for chunk in chunks(prepared))
 
     def predict(self, texts: Iterable[str]) -> NDArray[Any]:
         """Labels, by the threshold chosen on validation data: not always the likeliest class."""
         return self.classify(texts).labels
+
+    def predict_proba(self, texts: Iterable[str]) -> Scores:
+        """Calibrated probabilities, one column for each of `classes_`."""
+        reader = self.reader()
+        return self._probabilities(Texts(packed, reader.read(packed)) for packed in map(pack, chunks(as_texts(texts))))
+
+    def predict_prepared(self, prepared: Sequence[str]) -> Scores:
+        """`predict_proba` for texts that have already been through `profile_`."""
+        rereading = self.estimator.rereading(self.task)
+        return self._probabilities(Texts.of(chunk, rereading) for chunk in chunks(prepared))
 
     def decide(self, texts: Iterable[str]) -> NDArray[np.str_]:
         """`allow`, `review` or `block` for each post."""
@@ -181,63 +132,174 @@ class Model(ABC):
             raise InputError("This model has no harmful classes, so it makes no decisions. Train with --harmful LABEL.")
         return decisions
 
-    def score(self, texts: Iterable[str], labels: Iterable[Any]) -> float:
-        """Accuracy."""
+    def score(self, texts: Iterable[str], labels: Iterable[Any], sample_weight: ArrayLike | None = None) -> float:
+        """Accuracy on posts with these `labels`. `sample_weight` says how much each post counts."""
         pairs = zip(self.predict(texts).tolist(), labels, strict=True)
-        return float(np.mean([ours == theirs or label_key(ours) == label_key(theirs) for ours, theirs in pairs]))
+        right = [ours == theirs or label_key(ours) == label_key(theirs) for ours, theirs in pairs]
+        return float(np.average(right, weights=checked_weights(sample_weight, len(right))))
 
-    def exact(self) -> Model:
-        """This model without approximations such as int8; most have none."""
+    def reader(self, guessing: bool = True) -> Profile:
+        """Every step between a raw post and the model's features; without `guessing`, only the certain ones."""
+        rereading = self.estimator.rereading(self.task)
+        return self.profile_.then(rereading) if guessing else self.profile_.then(rereading).certain()
+
+    def assess(self, texts: Packed, guessing: bool = True) -> Assessment:
+        """The probabilities of one chunk of raw posts, and the reading that they rest on."""
+        reading, logits = self.reader(guessing).read(texts), np.empty((0, len(self.classes_) + len(self.categories_)))
+        if len(reading.unfinished):
+            logits, reading = self.estimator.assess(Texts(texts, reading, guessing), self.task)
+        return Assessment(self.policy_.probabilities(logits), self.policy_.category_probabilities(logits), reading)
+
+    def _probabilities(self, parts: Iterable[Texts]) -> Scores:
+        task = self.task
+        found = (self.policy_.probabilities(self.estimator.logits(part, task)) for part in parts)
+        return np.concatenate([np.empty((0, len(self.classes_))), *found])
+
+    def fit(self, texts: Iterable[str], labels: Iterable[Any], sample_weight: ArrayLike | None = None) -> Self:
+        """Train once on posts and their `labels`, with no adversarial training; `ghirbal.train` adds that.
+
+        `sample_weight` says how much each post counts, before the classes are balanced. A weight of 0 leaves it out.
+        """
+        texts, labels = as_texts(texts), list(labels)
+        _check_lengths(texts, len(labels))
+        weights = checked_weights(sample_weight, len(texts))
+        kept = np.flatnonzero(weights)
+        return self.learn(self.start([texts[at] for at in kept], [labels[at] for at in kept], weights=weights[kept]))
+
+    def start(
+        self,
+        texts: Iterable[str],
+        labels: Iterable[Any],
+        corpus: Iterable[str] = (),
+        *,
+        weights: Scores | None = None,
+        harm: Scores | None = None,
+        categories: Mapping[str, Scores] | None = None,
+    ) -> Training:
+        """Forget any earlier training, find the classes, then `resume`. `harm` and `categories` are a `Dataset`'s."""
+        labels, categories = list(labels), categories or {}
+        self._check_trainable(categories)
+        check_trainable([str(label) for label in labels])
+        classes, positions = np.unique(labels, return_inverse=True)
+        check_category_classes(classes, categories)
+        targets = target_matrix(classes, positions, harm, categories.values())
+        self.estimator, self.profile_ = replace(self.estimator), get_profile("none")
+        self.classes_, self.categories_, self.numbered_ = classes, list(categories), False
+        self.policy_ = Policy(harmful_classes(classes, self.harmful))
+        self.scripts_ = self.languages_ = self.validation_ = self.training_seconds_ = None
+        return replace(self.resume(texts, targets, corpus, weights), new_profile=False)
+
+    def resume(
+        self, texts: Iterable[str], targets: Scores, corpus: Iterable[str] = (), weights: Scores | None = None
+    ) -> Training:
+        """Keep the classes, fit the profile to the texts and any unlabelled corpus, and draw the validation folds."""
+        texts, corpus = as_texts(texts), list(corpus)
+        _check_lengths(texts, len(targets))
+        self._check_trainable(self.categories_)
+        earlier = self.profile_.name
+        profile = get_profile(self.profile or (self.estimator.defence if self.defended else "none"))
+        self.profile_ = profile.then(self.estimator.own_profile(texts)).fit([*texts, *corpus])
+        self.scripts_ = list(dict.fromkeys([*usual_scripts(texts), *(self.scripts_ or ())]))
+        self.languages_ = list(dict.fromkeys([*usual_languages(texts), *(self.languages_ or ())]))
+        training = Training.of(texts, targets, len(self.classes_), self.seed, weights)
+        self.profile_ = self.estimator.begin(training, corpus, self.task)
+        return replace(training, new_profile=self.profile is not None and earlier != self.profile_.name)
+
+    def learn(self, training: Training) -> Self:
+        """Learn the weights, then the calibration and thresholds from the posts held out."""
+        return self.settle(self.estimator.learn(training, self.profile_(training.texts), self.task), training)
+
+    def settle(self, held_out: HeldOut, training: Training) -> Self:
+        """Fit the policy."""
+        # SciPy is slow to import, and scoring does not need it.
+        from ghirbal.models.calibration import fit_categories, fit_policy
+
+        (rows, logits), classes, budgets = held_out, training.classes, (self.review_budget, self.false_positive_budget)
+        policy = fit_policy(
+            logits[:, :classes], training.labels[rows], self.policy_.harmful, *budgets, self.estimator.needs_calibration
+        )
+        self.policy_ = replace(policy, categories=fit_categories(logits[:, classes:], training.targets[rows, classes:]))
+        self.held_out_ = held_out
         return self
 
-    def trainable_copy(self) -> Self:
-        """A copy that can go on learning without changing this model. Learning in place needs an override."""
-        return copy.copy(self)
+    def _check_trainable(self, categories: Iterable[str]) -> None:
+        if not (0 <= self.false_positive_budget < 1 and 0 <= self.review_budget < 1):
+            raise InputError("A false-positive budget is a share from 0 up to 1, such as 0.01 for 1%.")
+        if categories and not self.estimator.learns_categories:
+            raise InputError(f"The {self.kind} model learns one label a post. Give one --label, or use --model linear.")
+        self.estimator.check()
 
-    @property
-    def harmful_(self) -> list[str]:
-        return [str(self.classes_[position]) for position in self.policy_.harmful]
+    def copy(self) -> Self:
+        """A copy that can be changed, or go on learning, without changing this model."""
+        return self._with(self.estimator.copy())
+
+    def exact(self) -> Self:
+        """This model without approximations such as int8; most have none."""
+        exact = self.estimator.exact()
+        return self if exact is self.estimator else self._with(exact)
+
+    def _with(self, estimator: Estimator) -> Self:
+        other = copy.copy(self)
+        other.estimator = estimator
+        return other
 
     def save(self, folder: StrPath) -> None:
-        self._check_fitted()
-        details: dict[str, Any] = {"ghirbal": __version__, "kind": self.kind, "settings": self.get_params()}
+        """Write the model in `folder`, which must be new, empty or an earlier model. `ghirbal.load` opens it."""
+        self.check_fitted()
+        if not self.estimator.is_writer():
+            return
+        details: dict[str, Any] = {
+            "ghirbal": __version__,
+            "kind": self.kind,
+            "settings": self._own_settings() | self.estimator.saved_settings(),
+            "classes": self.classes_,
+            "categories": list(self.categories_),
+            "numbered": self.numbered_,
+            "policy": self.policy_.to_dict(),
+            "validation": self.validation_ and self.validation_._asdict(),
+            "training_seconds": self.training_seconds_,
+            "scripts": self.scripts_,
+            "languages": self.languages_,
+        }
         with MODEL_FOLDER.writing(folder, details) as draft:
-            details |= {"classes": self.classes_, "policy": asdict(self.policy_)}
-            details["training_seconds"] = getattr(self, "training_seconds_", None)
-            details["numbered"] = self.numbered_
-            details["scripts"] = getattr(self, "scripts_", None)
-            details["languages"] = self.languages_
-            details |= {"profile": self.profile_.save(draft), "state": self._save(draft)}
+            details |= {"profile": self.profile_.save(draft), "state": self.estimator.save(draft)}
 
     @classmethod
-    def from_folder(cls, folder: Path, manifest: dict[str, Any]) -> Self:
-        model = cls(**manifest["settings"])
-        model.classes_ = np.array(manifest["classes"])
-        policy: dict[str, Any] = {
-            name: tuple(value) if isinstance(value, list) else value for name, value in manifest["policy"].items()
-        }
-        model.policy_ = Policy(**policy)
-        model.profile_ = Profile.load(folder, manifest["profile"])
-        model.training_seconds_ = manifest.get("training_seconds")
-        model.scripts_, model.numbered_ = manifest.get("scripts"), manifest.get("numbered", False)
+    def from_folder(cls, folder: Path, manifest: dict[str, Any], estimator: Estimator) -> Self:
+        model = cls(estimator).set_params(**manifest["settings"])
+        model.classes_, model.categories_ = np.array(manifest["classes"]), manifest.get("categories") or []
+        model.numbered_, model.policy_ = bool(manifest.get("numbered")), Policy.from_dict(manifest["policy"])
+        model.validation_ = Validation(**manifest["validation"]) if manifest.get("validation") else None
+        model.training_seconds_, model.scripts_ = manifest.get("training_seconds"), manifest.get("scripts")
         model.languages_ = manifest.get("languages", model.scripts_)
-        model._load(folder, manifest["state"])
+        model.profile_ = Profile.load(folder, manifest["profile"])
+        estimator.load(folder, manifest["state"], model.task)
         return model
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {setting.name: getattr(self, setting.name) for setting in fields(self)}
+        """The model's settings and its estimator's, side by side."""
+        return self._own_settings() | self.estimator.settings()
 
     def set_params(self, **settings: Any) -> Self:
-        for name, value in settings.items():
-            if name not in self.get_params():
-                raise InputError(
-                    f"The {self.kind} model has no setting {name!r}. It has: {', '.join(self.get_params())}."
-                )
-            usual = getattr(type(self), name, None)
-            if isinstance(usual, Real) and not isinstance(value, Real | np.bool_):
-                raise InputError(f"The setting {name} takes a value like {json.dumps(usual)}, not {value!r}.")
-            setattr(self, name, value)
+        # A part's setting, such as `cnn.dim`, goes after the whole's.
+        for name in sorted(settings, key=lambda name: "." in name):
+            if name in self._own_settings():
+                assign(self, name, settings[name])
+            elif self.estimator.takes(name):
+                self.estimator.set(name, settings[name])
+            else:
+                known = ", ".join(self.get_params())
+                raise InputError(f"The {self.kind} model has no setting {name!r}. It has: {known}.")
         return self
+
+    def _own_settings(self) -> dict[str, Any]:
+        return {one.name: getattr(self, one.name) for one in fields(self) if one.init and one.name != "estimator"}
+
+    def __sklearn_clone__(self) -> Self:
+        return type(self)(replace(self.estimator), **self._own_settings())
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self.is_fitted
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
@@ -249,9 +311,7 @@ class Model(ABC):
             input_tags=InputTags(one_d_array=True, two_d_array=False, string=True),
         )
 
-    def _stack(self, logits: Iterable[Scores]) -> Scores:
-        return np.concatenate([np.empty((0, len(self.classes_))), *map(self.policy_.probabilities, logits)])
 
-    def _check_fitted(self) -> None:
-        if not hasattr(self, "classes_"):
-            raise InputError("This model has not been trained. Call fit first, or use ghirbal.train.")
+def _check_lengths(texts: list[str], labels: int) -> None:
+    if len(texts) != labels:
+        raise InputError(f"There are {len(texts):,} texts and {labels:,} labels. Give one label a text.")

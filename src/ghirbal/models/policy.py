@@ -1,36 +1,22 @@
 """From scores to probabilities, labels and allow/review/block decisions."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-Scores = NDArray[np.float64]
-Targets = NDArray[np.int64]
+from ghirbal.estimators.scores import Scores, Targets, log_of, sigmoid, softmax
 
 DECISIONS = np.array(["allow", "review", "block"])
-_TINY = 1e-300
 
 
-def softmax(logits: Scores) -> Scores:
-    exponentials = np.exp(logits - logits.max(axis=1, keepdims=True))
-    probabilities: Scores = exponentials / exponentials.sum(axis=1, keepdims=True)
-    return probabilities
+class Validation(NamedTuple):
+    """The held-out training posts that a policy rests on, and its macro-F1 on them."""
 
-
-def log_of(probabilities: Scores) -> Scores:
-    return np.log(np.maximum(probabilities, _TINY))
-
-
-def per_class(margins: Scores) -> Scores:
-    """Two classes share one margin."""
-    return np.hstack([-margins, margins]) / 2 if margins.shape[1] == 1 else margins
-
-
-def harm_margin(logits: Scores, harmful: tuple[int, ...]) -> Scores:
-    """How far the best harmful class is ahead of the best harmless one."""
-    margins: Scores = logits[:, list(harmful)].max(axis=1) - np.delete(logits, harmful, axis=1).max(axis=1)
-    return margins
+    posts: int
+    harmless_posts: int
+    macro_f1: float
 
 
 @dataclass(frozen=True)
@@ -46,9 +32,33 @@ class Policy:
     # Risks above these are reviewed or blocked.
     review_above: float = 1.0
     block_above: float = 1.0
+    # For each category, the scale and the bias of its own sigmoid.
+    categories: tuple[tuple[float, float], ...] = ()
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> Self:
+        return cls(
+            tuple(map(int, saved["harmful"])),
+            float(saved["scale"]),
+            tuple(map(float, saved["bias"])),
+            tuple(map(float, saved["offsets"])),
+            float(saved["review_above"]),
+            float(saved["block_above"]),
+            tuple((float(scale), float(bias)) for scale, bias in saved.get("categories", ())),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Audits know a model by this, so a part that a model lacks is left out."""
+        return {name: value for name, value in asdict(self).items() if value or name != "categories"}
 
     def probabilities(self, logits: Scores) -> Scores:
-        return softmax(self.scale * logits.astype(np.float64) + self.bias)
+        """Of the classes, whose logits come before any categories'."""
+        classes = logits.shape[1] - len(self.categories)
+        return softmax(self.scale * logits[:, :classes].astype(np.float64) + self.bias)
+
+    def category_probabilities(self, logits: Scores) -> Scores:
+        scales, biases = np.reshape(self.categories, (-1, 2)).T
+        return sigmoid(scales * logits[:, logits.shape[1] - len(scales) :] + biases)
 
     def preferences(self, probabilities: Scores) -> Scores:
         """Log-scale scores whose largest is the label. Attacks climb these, since they include the threshold."""

@@ -5,7 +5,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ghirbal.estimators.outside import Outside
 from ghirbal.models.model import Model
 from ghirbal.models.registry import load
 
@@ -19,17 +18,13 @@ class Portable:
     folder: TemporaryDirectory[str] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if isinstance(self.model, Outside):
+        if not self.model.estimator.is_own:
             return Portable, (self.model,)
         with TemporaryDirectory() as folder:
             self.model.save(folder)
             paths = (path for path in Path(folder).rglob("*") if path.is_file())
             files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-        return _arrive, (files, _is_exact(self.model))
-
-
-def _is_exact(model: Model) -> bool:
-    return getattr(model, "_is_exact", False) or any(map(_is_exact, getattr(model, "members_", ())))
+        return _arrive, (files, self.model.estimator.is_exact)
 
 
 def _arrive(files: dict[str, bytes], exact: bool) -> Portable:

@@ -2,21 +2,44 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ghirbal.estimators.base import Estimator
 from ghirbal.estimators.scores import Scores
+from ghirbal.models.policy import Policy
+from ghirbal.text import Profile
 from ghirbal.text.languages import unreadable
 from ghirbal.text.packed import Packed, pack
 from ghirbal.text.restoration.display import shown_readings
 from ghirbal.text.steps import Mask, Reading
 
-if TYPE_CHECKING:
-    from ghirbal.models.model import Model
-
 GUESSED, UNREADABLE, WORK_LIMIT = "guessed-reading", "unreadable-text", "work-limit"
+
+
+class Assessment(NamedTuple):
+    """Calibrated probabilities, of the classes and of the categories, and the reading that they rest on."""
+
+    probabilities: Scores
+    categories: Scores
+    reading: Reading
+
+
+class Assessor(Protocol):
+    """What `classify` asks of a model."""
+
+    estimator: Estimator
+    classes_: NDArray[Any]
+    categories_: Sequence[str]
+    languages_: list[str] | None
+    profile_: Profile
+    policy_: Policy
+
+    def reader(self, guessing: bool = True) -> Profile: ...
+
+    def assess(self, texts: Packed, guessing: bool = True) -> Assessment: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +57,8 @@ class Predictions:
     reasons: NDArray[np.str_] | None
     # On request, each post with its disguises undone, as in the reading that decided it.
     readings: list[str] | None
+    # For each of the model's categories, each post's probability of it. Most models have none.
+    categories: dict[str, Scores]
 
     @classmethod
     def joined(cls, parts: Sequence[Predictions]) -> Predictions:
@@ -42,13 +67,15 @@ class Predictions:
             return None if values[0] is None else np.concatenate(values)
 
         readings = None if parts[0].readings is None else [text for part in parts for text in part.readings or ()]
-        return cls(*map(column, ("labels", "probabilities", "risks", "decisions", "reasons")), readings)  # type: ignore[call-arg]
+        categories = {name: np.concatenate([part.categories[name] for part in parts]) for name in parts[0].categories}
+        columns = {name: column(name) for name in ("labels", "probabilities", "risks", "decisions", "reasons")}
+        return cls(**columns, readings=readings, categories=categories)
 
 
-def classify(model: Model, texts: Sequence[str], readings: bool) -> Predictions:
+def classify(model: Assessor, texts: Sequence[str], readings: bool) -> Predictions:
     """For one chunk of posts."""
     policy, written = model.policy_, pack(texts)
-    probabilities, reading = model.assess(written)
+    probabilities, categories, reading = model.assess(written)
     risks = decisions = reasons = None
     guessed = illegible = np.zeros(len(texts), bool)
     if policy.harmful:
@@ -59,15 +86,17 @@ def classify(model: Model, texts: Sequence[str], readings: bool) -> Predictions:
         reasons = np.select([illegible, guessed, unfinished], [UNREADABLE, GUESSED, WORK_LIMIT], "")
         decisions = np.where(reasons == "", decisions, "review")
     shown = shown_readings(texts, model.reader(), guessed, illegible) if readings else None
-    return Predictions(model.classes_[policy.choose(probabilities)], probabilities, risks, decisions, reasons, shown)
+    labels = model.classes_[policy.choose(probabilities)]
+    named = dict(zip(model.categories_, categories.T, strict=True))
+    return Predictions(labels, probabilities, risks, decisions, reasons, shown, named)
 
 
-def _rests_on_a_guess(model: Model, written: Packed, reading: Reading, decisions: NDArray[np.str_]) -> Mask:
+def _rests_on_a_guess(model: Assessor, written: Packed, reading: Reading, decisions: NDArray[np.str_]) -> Mask:
     """Whether each post would get a milder decision on its written words and its certain disguises alone."""
     guessed, rows = np.zeros(len(decisions), bool), np.flatnonzero(decisions != "allow")
-    if not model.guesses:
+    if not model.estimator.guesses:
         rows = rows[reading.doubtful[rows]]
     if len(rows):
-        certain = model.policy_.decide(model.assess(written.take(rows), guessing=False)[0])
+        certain = model.policy_.decide(model.assess(written.take(rows), guessing=False).probabilities)
         guessed[rows] = (certain != decisions[rows]) & (certain != "block")
     return guessed

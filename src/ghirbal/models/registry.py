@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import regex
+from numba.core.errors import NumbaError
 
 from ghirbal.errors import InputError
-from ghirbal.estimators.outside import Outside
+from ghirbal.estimators.base import Expense
+from ghirbal.estimators.outside import Outside, import_classifier
 from ghirbal.models.model import Model
-from ghirbal.models.storage import MODEL_FOLDER
+from ghirbal.models.storage import MODEL_FOLDER, check_manifest
 from ghirbal.registry import choose, import_object
 
 TRAINABLE = {
@@ -29,11 +31,12 @@ TRAINABLE = {
     "radar": "ghirbal.models.ensembles.radar:Radar",
 }
 KINDS = TRAINABLE | {"outside": "ghirbal.estimators.outside:Outside"}
+_PROBE = "صباح الخير"
 
 
 def create(name: str, **settings: Any) -> Model:
     """An untrained model. Settings of None keep their defaults."""
-    model: Model = import_object(choose("model", name, TRAINABLE))()
+    model = Model(import_object(choose("model", name, TRAINABLE))())
     return model.set_params(**{setting: value for setting, value in settings.items() if value is not None})
 
 
@@ -49,7 +52,7 @@ def _open(source: Any) -> Model:
     if isinstance(source, Model):
         return source
     if not isinstance(source, str | os.PathLike):
-        return Outside.of(source)
+        return _outside(source)
     path = Path(source).expanduser()
     if (path / "config.json").is_file() and not MODEL_FOLDER.holds(path):
         return _load_hugging_face(str(path))
@@ -58,22 +61,34 @@ def _open(source: Any) -> Model:
     if MODEL_FOLDER.holds(path) or path.exists():
         return _load_folder(path)
     if isinstance(source, str) and regex.fullmatch(r"[\w.]+:[\w.]+", source):
-        return Outside.named(source)
+        return _outside(import_classifier(source), source)
     # A mistyped folder inside one that exists must not become a download.
     if isinstance(source, str) and regex.fullmatch(r"\w[\w.-]*/\w[\w.-]*", source) and not path.parent.exists():
         return _load_hugging_face(source)
     raise InputError(f"There is no model at {source}. Give a folder, a Hugging Face owner/name, or module:object.")
 
 
+def _outside(classifier: Any, reference: str | None = None) -> Model:
+    estimator = Outside.of(classifier, reference)
+    return Model.around(estimator, estimator.classes())
+
+
 def _load_hugging_face(name: str) -> Model:
-    model: Model = import_object("ghirbal.estimators.transformer.estimator:Transformer").from_hugging_face(name)
-    return model
+    estimator = import_object(TRAINABLE["transformer"]).from_hugging_face(name)
+    return Model.around(estimator, estimator.network_.labels, numbered=True)
 
 
 def _load_folder(folder: Path) -> Model:
     manifest = MODEL_FOLDER.open(folder)
     try:
-        kind: type[Model] = import_object(choose("model kind", manifest["kind"], KINDS))
-        return kind.from_folder(folder, manifest)
-    except (KeyError, TypeError, AttributeError, FileNotFoundError) as error:
-        raise MODEL_FOLDER.damaged(folder, f"{MODEL_FOLDER.manifest} does not describe a model ({error})") from error
+        check_manifest(manifest)
+        model = Model.from_folder(folder, manifest, import_object(choose("model kind", manifest["kind"], KINDS))())
+        # A wrong value deep in the manifest shows only in use.
+        if model.estimator.expense == Expense.LIGHT:
+            model.predict_proba([_PROBE])
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, FileNotFoundError, NumbaError) as error:
+        cause = str(error).partition("\n")[0]
+        raise MODEL_FOLDER.damaged(folder, f"{MODEL_FOLDER.manifest} does not describe a model ({cause})") from error
+    return model

@@ -16,6 +16,7 @@ class Scorer:
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        self._as_written = model.estimator.reads_written
         self.queries = 0
         self.forward_passes = 0
         self._rows: dict[str, int] = {}
@@ -27,7 +28,7 @@ class Scorer:
         self.queries += len(texts)
         if self._bytes > _CACHE_BYTES:
             self._rows, self._bytes = {}, 0
-        prepared = self.model.profile_(texts)
+        prepared = list(texts) if self._as_written else self.model.profile_(texts)
         self._remember(sorted((text for text in dict.fromkeys(prepared) if text not in self._rows), key=len))
         return self._scores[np.fromiter(map(self._rows.__getitem__, prepared), np.int64, len(prepared))]
 
@@ -35,7 +36,9 @@ class Scorer:
         start, end = len(self._rows), len(self._rows) + len(prepared)
         if end > len(self._scores):
             self._scores = np.resize(self._scores, (2 * end, self._scores.shape[1]))
-        self._scores[start:end] = self.model.predict_prepared(prepared)
+        self._scores[start:end] = (self.model.predict_proba if self._as_written else self.model.predict_prepared)(
+            prepared
+        )
         self._rows.update(zip(prepared, range(start, end), strict=True))
         self._bytes += 2 * sum(map(len, prepared)) + len(prepared) * (150 + 16 * self._scores.shape[1])
         self.forward_passes += len(prepared)

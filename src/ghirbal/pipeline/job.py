@@ -41,7 +41,7 @@ def harden_and_measure(
         evaluation = evaluate(trained, testing, prevalence=prevalence, seed=seed)
         log.info(f"Macro-F1 on {len(testing):,} test posts: {evaluation.macro_f1:.1%}. Attacking {len(attacked):,}.")
         attack = audit(trained, attacked, seed=seed)
-        return Assessment(evaluation, attack, check_fairness(trained), getattr(trained, "history_", ()))
+        return Assessment(evaluation, attack, check_fairness(trained), trained.history_)
 
     log.info(f"Training the undefended model on {len(training):,} posts.")
     plain: dict[str, Any] = {**model_settings, "profile": None}
@@ -49,7 +49,7 @@ def harden_and_measure(
     before = assess(undefended)
 
     log.info("Training the hardened model.")
-    rounds = max(1, create(model).default_rounds) if rounds is None else rounds
+    rounds = max(1, create(model).estimator.default_rounds) if rounds is None else rounds
     hardened = train(training, model, rounds=rounds, seed=seed, **model_settings)
     after = assess(hardened)
     explain_examples(undefended, before.findings.stopped_by(after.findings))

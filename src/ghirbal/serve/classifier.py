@@ -1,6 +1,5 @@
 """A model's whole answer about a post."""
 
-import hashlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, cast
@@ -8,7 +7,7 @@ from typing import Any, cast
 from ghirbal import __version__
 from ghirbal.explainers import methods_of
 from ghirbal.models import Model, load
-from ghirbal.models.storage import MODEL_FOLDER
+from ghirbal.models.storage import MODEL_FOLDER, version_of
 from ghirbal.registry import choose
 from ghirbal.serve.limits import Limits
 from ghirbal.serve.schemas import Details, Result
@@ -36,7 +35,7 @@ class Classifier:
         self.source, self.model = source, load(source.model, source.exact)
         self.version = _version(source.model, self.model)
         self.classes = [str(name) for name in self.model.classes_]
-        self.scripts: list[str] | None = named or getattr(self.model, "scripts_", None)
+        self.scripts: list[str] | None = named or self.model.scripts_
         self.model.languages_ = named or self.model.languages_
         self._restores = self.model.profile_.find(Restore) is not None
         # Compiles and converts now, so that the first request does not wait for it.
@@ -85,7 +84,5 @@ class Classifier:
 
 def _version(source: str, model: Model) -> str:
     """A hash of the model's files. A `module:object` has no files, so it goes by its name."""
-    if MODEL_FOLDER.holds(folder := Path(source).expanduser()):
-        return hashlib.sha256((folder / MODEL_FOLDER.manifest).read_bytes()).hexdigest()[:_VERSION_DIGITS]
-    network = getattr(model, "network_", None)
-    return str(network.digest[:_VERSION_DIGITS]) if network else source
+    digest = version_of(folder) if MODEL_FOLDER.holds(folder := Path(source).expanduser()) else model.estimator.digest()
+    return digest[:_VERSION_DIGITS] if digest else source

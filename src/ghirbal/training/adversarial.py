@@ -46,11 +46,11 @@ def training_attacks(attacks: Attacks, queries: int, options: Mapping[str, Any] 
 def adversarial_round(model: Model, training: Training, attacks: Sequence[Attack], seed: int) -> Training:
     """Add the disguises that fool this model. The attacks share the posts between them."""
     length = sum(map(len, training.texts[: training.originals])) // training.originals
-    count = model.attack_budget.posts * _USUAL_CHARACTERS // max(length, _USUAL_CHARACTERS)
+    count = model.estimator.attack_budget.posts * _USUAL_CHARACTERS // max(length, _USUAL_CHARACTERS)
     drawn = _some_of_each_class(training, count, seed)
     for turn, attack in enumerate(attacks):
         rows = drawn[turn :: len(attacks)]
-        texts, targets = [training.texts[row] for row in rows], training.targets[rows].tolist()
+        texts, targets = [training.texts[row] for row in rows], training.labels[rows].tolist()
         found = find_examples(model, texts, targets, attack, seed=seed)
         if found and all(example.outcome in ("nothing_to_edit", "already_wrong") for example in found):
             log.warning(f"{attack.name} had nothing to edit in {len(found):,} training posts, so it taught nothing.")
@@ -75,6 +75,6 @@ def with_disguises(training: Training, kinds: Sequence[str], seed: int) -> Train
 
 
 def _some_of_each_class(training: Training, count: int, seed: int) -> NDArray[np.int64]:
-    rng, targets = np.random.default_rng(seed), training.targets[: training.originals]
+    rng, targets = np.random.default_rng(seed), training.labels[: training.originals]
     members = [rng.permutation(np.flatnonzero(targets == target)) for target in np.unique(targets)]
     return np.concatenate([rows[: max(1, count // len(members))] for rows in members])

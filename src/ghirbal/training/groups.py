@@ -8,7 +8,7 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.estimators.examples import NEVER_HELD_OUT, Training
+from ghirbal.estimators.examples import Training
 from ghirbal.models import Model
 from ghirbal.text import normalize
 
@@ -23,9 +23,9 @@ _LEAST_CONTRAST = 0.08
 def with_group_examples(training: Training, judge: Model, seed: int) -> Training:
     """Add harmless and harmful sentences about the same groups. They share nothing with the fairness check."""
     rng, harmful = np.random.default_rng(seed), judge.policy_.harmful
-    harmless = Counter(target for target in training.targets.tolist() if target not in harmful)
+    harmless = Counter(target for target in training.labels.tolist() if target not in harmful)
     naming, swapped = _groups_swapped(training, rng)
-    shares = np.bincount(training.targets[naming], minlength=len(judge.classes_)) / np.bincount(training.targets)
+    shares = np.bincount(training.labels[naming], minlength=len(judge.classes_)) / np.bincount(training.labels)
     training = training.plus_copies(naming, swapped, 1.0)
     mentions, insults = _sentences("harmless", rng), _sentences("harmful", rng)
     training = _plus(training, "harmless", mentions, harmless.most_common(1)[0][0])
@@ -54,7 +54,8 @@ def _groups_swapped(training: Training, rng: np.random.Generator) -> tuple[NDArr
 
 def _plus(training: Training, label: str, texts: list[str], target: int) -> Training:
     weight = _SENTENCES[label][1] * min(1.0, training.originals / _FULL_WEIGHT_POSTS)
-    return training.plus(texts, np.full(len(texts), target), np.full(len(texts), NEVER_HELD_OUT), weight)
+    # Which kinds of harm an insult holds depends on the user's categories, so there it is unknown.
+    return training.plus(texts, target, 0 if label == "harmless" else np.nan, weight)
 
 
 def _sentences(label: str, rng: np.random.Generator) -> list[str]:

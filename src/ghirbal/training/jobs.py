@@ -1,6 +1,5 @@
 """`train` and `harden`: a new defended model, or the defence added to one that exists."""
 
-import copy
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -15,6 +14,7 @@ from ghirbal.errors import InputError
 from ghirbal.estimators.examples import Training
 from ghirbal.files import StrPath
 from ghirbal.models import Model, create, harmful_classes, load, match_data
+from ghirbal.models.targets import target_matrix
 from ghirbal.progress import track
 from ghirbal.text import get_profile
 from ghirbal.text.characters import has_arabic
@@ -23,6 +23,7 @@ from ghirbal.training.adversarial import adversarial_round, training_attacks, wi
 from ghirbal.training.favoured_words import with_favoured_words
 from ghirbal.training.groups import with_group_examples
 from ghirbal.training.leaks import with_leaks
+from ghirbal.training.validation import validation_of, warn_if_it_never_blocks
 
 
 def train(
@@ -43,9 +44,12 @@ def train(
     if attacks and not defended:
         raise InputError("--attack names attacks to train against, and --undefended trains against none. Choose one.")
     posts, trained = trainable(data), create(model, defended=defended, **settings)
-    chosen = training_attacks(attacks, trained.attack_budget.queries, attack_options)
-    start, training = time.perf_counter(), trained.start(posts.texts, posts.labels, _corpus_texts(corpus))
-    return _timed(_defend(trained, training, rounds, chosen) if defended else trained.learn(training), start)
+    chosen = training_attacks(attacks, trained.estimator.attack_budget.queries, attack_options)
+    start, unlabelled = time.perf_counter(), _corpus_texts(corpus)
+    training = trained.start(posts.texts, posts.labels, unlabelled, harm=posts.harm, categories=posts.categories)
+    if defended:
+        training = _defend(trained, training, rounds, chosen)
+    return _timed(_finish(trained, training), start)
 
 
 def harden(
@@ -73,32 +77,45 @@ def harden(
     if wrap and inject:
         raise InputError("--wrap leaves the weights alone and --inject trains them. Choose one.")
     original, posts, start = load(model), read(data), time.perf_counter()
-    targets = match_data(original, posts, label_map)
-    check_trainable([str(original.classes_[target]) for target in targets])
-    hardened = copy.copy(original) if wrap else original.trainable_copy()
+    labels, hardened = match_data(original, posts, label_map), original.copy()
+    check_trainable([str(original.classes_[label]) for label in labels])
     if harmful is not None:
         hardened.harmful = harmful
         hardened.policy_ = replace(hardened.policy_, harmful=harmful_classes(original.classes_, harmful))
     if wrap:
-        return _timed(_wrap(hardened, Training.of(posts.texts, targets, original.seed), _corpus_texts(corpus)), start)
-    if missing := np.delete(original.classes_, np.unique(targets)).tolist():
+        training = Training.of(
+            posts.texts, target_matrix(original.classes_, labels), len(original.classes_), original.seed
+        )
+        return _timed(_wrap(hardened, training, _corpus_texts(corpus)), start)
+    hardened.estimator.check()
+    if missing := np.delete(original.classes_, np.unique(labels)).tolist():
         raise InputError(f"The data has no post of the model's class {missing[0]!r}. Hardening needs every class.")
+    if missing := [name for name in original.categories_ if name not in posts.categories]:
+        raise InputError(f"The data has no label for the model's category {missing[0]!r}. Hardening needs every one.")
+    targets = target_matrix(
+        original.classes_, labels, posts.harm, map(posts.categories.__getitem__, original.categories_)
+    )
     if not inject:
         hardened.set_params(
             defended=True, profile=None if original.profile in ("none", "default") else original.profile
         )
     hardened.set_params(**settings)
     if inject:
-        return _timed(
-            hardened.learn(with_disguises(hardened.resume(posts.texts, targets), inject, hardened.seed)), start
-        )
-    chosen = training_attacks(attacks, hardened.attack_budget.queries, attack_options)
+        training = with_disguises(hardened.resume(posts.texts, targets), inject, hardened.seed)
+        return _timed(_finish(hardened, training), start)
+    chosen = training_attacks(attacks, hardened.estimator.attack_budget.queries, attack_options)
     training = hardened.resume(posts.texts, targets, _corpus_texts(corpus))
-    return _timed(_defend(hardened, training, rounds, chosen), start)
+    return _timed(_finish(hardened, _defend(hardened, training, rounds, chosen)), start)
+
+
+def _finish(model: Model, training: Training) -> Model:
+    model.validation_ = validation_of(model.learn(training), training)
+    warn_if_it_never_blocks(model)
+    return model
 
 
 def _timed(model: Model, start: float) -> Model:
-    model.training_seconds_ = (getattr(model, "training_seconds_", None) or 0) + time.perf_counter() - start
+    model.training_seconds_ = (model.training_seconds_ or 0) + time.perf_counter() - start
     return model
 
 
@@ -110,29 +127,29 @@ def _judge(model: Model, training: Training) -> Model:
     """A quick linear model of the same task, to tell which words and sentences matter."""
     judge = create("linear", seed=model.seed)
     judge.classes_, judge.policy_, judge.profile_ = model.classes_, model.policy_, get_profile("default")
-    return judge.learn(training)
+    return judge.learn(replace(training.without_categories(), is_draft=True))
 
 
-def _defend(model: Model, training: Training, rounds: int | None, attacks: Sequence[Attack]) -> Model:
+def _defend(model: Model, training: Training, rounds: int | None, attacks: Sequence[Attack]) -> Training:
+    """Give the model its favoured words, and the training its examples. Drafts of the model find the disguises."""
     judge = _judge(model, training)
-    for learner in getattr(model, "learners_", [model]):
+    for learner in (model, *model.estimator.learners()):
         learner.profile_ = with_favoured_words(learner.profile_, judge)
     if model.policy_.harmful and has_arabic(training.texts):
         training = with_group_examples(training, judge, model.seed)
-    rounds = model.default_rounds if rounds is None else rounds
-    if rounds and getattr(model, "rereads_", False):
+    rounds = model.estimator.default_rounds if rounds is None else rounds
+    if rounds and training.new_profile and model.estimator.learns_on:
         # The network must read every post again, so it is attacked as it is, and that one pass is the first round.
         training, rounds = adversarial_round(model, training, attacks, model.seed + rounds), rounds - 1
         training = with_leaks(training, model.profile_, attacks, model.seed)
-    model.learn(training)
     for number in track(range(rounds), "Adversarial training"):
-        training = adversarial_round(model, training, attacks, model.seed + number)
-        model.learn(training)
-    return model
+        model.learn(replace(training, is_draft=True))
+        training = adversarial_round(model, replace(training, new_profile=False), attacks, model.seed + number)
+    return training
 
 
 def _wrap(model: Model, training: Training, corpus: list[str]) -> Model:
-    if any(member.profile_.find(Restore) for member in getattr(model, "members_", [model])):
+    if any(member.profile_.find(Restore) for member in (model, *model.estimator.parts())):
         raise InputError("This model already restores disguised text, so there is nothing to wrap it in.")
     defence = get_profile("defended-spelled").fit([*training.texts, *corpus])
     model.profile_ = with_favoured_words(defence, _judge(model, training)).then(model.profile_)

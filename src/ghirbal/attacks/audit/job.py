@@ -110,7 +110,7 @@ def own_labels(model: Model, texts: list[str]) -> Dataset:
 
 def model_digest(model: Model, probabilities: Scores) -> str:
     """A model is known by its answers to the posts and to `DISGUISED`."""
-    return _digest([model.kind, model.profile_.name, asdict(model.policy_), probabilities.round(4)])
+    return _digest([model.kind, model.profile_.name, model.policy_.to_dict(), probabilities.round(4)])
 
 
 def _rows(labels: list[int], target: int | None, limit: int | None) -> list[int]:

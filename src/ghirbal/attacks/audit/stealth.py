@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from ghirbal.attacks.audit.example import Example
+from ghirbal.estimators.base import Expense
 from ghirbal.explainers import Explainer
 from ghirbal.explainers.agreement import iou
 from ghirbal.models import Model
@@ -37,7 +38,7 @@ def compare(explainer: Explainer, example: Example) -> dict[str, Any]:
 
 def explain_examples(model: Model, examples: Iterable[Example]) -> None:
     """Give word weights to those of a few examples that have none, by a method that is quick on this model."""
-    explainer = Explainer(model, "shap" if model.kind == "linear" else "occlusion")
+    explainer = Explainer(model, "shap" if model.estimator.expense == Expense.LIGHT else "occlusion")
     for example in examples:
         if EXPLANATION not in example.extra and len(example.text) <= _LONGEST_SHOWN:
             example.extra[EXPLANATION] = compare(explainer, example)

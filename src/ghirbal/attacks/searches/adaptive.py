@@ -15,6 +15,7 @@ from ghirbal.attacks.searches.word_by_word import LEAST_QUERIES, WordByWord
 from ghirbal.disguises.editor import Move, drafted
 from ghirbal.disguises.edits import Draft, Edit
 from ghirbal.disguises.kinds import COSMETIC, READABLE
+from ghirbal.estimators.base import Expense
 from ghirbal.models import Model
 
 _FIRST_WAVE = 10
@@ -38,7 +39,7 @@ class Adaptive(Attack):
 
     def prepared(self, model: Model) -> Self:
         # A neural model is hundreds of times slower to query, and the first good edit is nearly always enough for it.
-        neural = callable(getattr(model, "gradient_weights", None))
+        neural = model.estimator.expense == Expense.HEAVY
         patience = self.patience or (_HASTY if neural else _PATIENT)
         return replace(self, patience=patience, piecemeal=neural if self.piecemeal is None else self.piecemeal)
 

@@ -2,36 +2,17 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
-from ghirbal.estimators.scores import Scores, Targets, per_class
 from numpy.typing import NDArray
 
-from ghirbal.estimators.linear.estimator import Linear
+from ghirbal.estimators.base import Task
+from ghirbal.estimators.examples import Training
+from ghirbal.estimators.pooled.logistic import LOGISTIC_COST, fit_logistic, logistic_scores
 from ghirbal.estimators.pooled.word_table import WordTable
+from ghirbal.estimators.scores import Scores
 from ghirbal.text.packed import Packed
-from ghirbal.vectors.kernels import Floats
-
-if TYPE_CHECKING:
-    from ghirbal.estimators.examples import Training
-
-LOGISTIC_COST = 3.0
-
-
-def fit_logistic(features: Floats, targets: Targets, weights: Scores, classes: int, cost: float) -> Scores:
-    """One column for each class: its weights, then its intercept. A class without posts gets zeros."""
-    from sklearn.linear_model import LogisticRegression
-
-    fitted = LogisticRegression(alpha=1 / cost, max_iter=1000).fit(features.astype(np.float64), targets, weights)
-    coefficients = np.zeros((features.shape[1] + 1, classes))
-    coefficients[:, fitted.classes_] = per_class(np.vstack([fitted.coef_.T, fitted.intercept_]))
-    return coefficients
-
-
-def logistic_scores(coefficients: Scores, features: Floats) -> Scores:
-    scores: Scores = features.astype(np.float64) @ coefficients[:-1] + coefficients[-1]
-    return scores
 
 
 @dataclass(frozen=True)
@@ -54,15 +35,15 @@ class Blend:
 class Blender:
     """Fits a blend on any rows of the training posts, which it pools once."""
 
-    def __init__(self, model: Linear, training: Training, prepared: list[str]) -> None:
-        self._model, self._training = model, training
-        earlier: Blend | None = getattr(model, "blend_", None)
-        self._table = WordTable.for_model(model, earlier.table if earlier else None)
+    def __init__(
+        self, vectors: str, held: WordTable | None, weight: float, training: Training, prepared: list[str], task: Task
+    ) -> None:
+        self._weight, self._training, self._task = weight, training, task
+        self._table = WordTable.named(vectors, held)
         self._features = self._table.features(prepared)
 
     def fit(self, rows: NDArray[np.int64]) -> Blend:
-        model = self._model
-        rows, weights = self._training.balanced(rows, model.balance, model.seed)
-        targets = self._training.targets[rows]
-        coefficients = fit_logistic(self._features[rows], targets, weights, len(model.classes_), LOGISTIC_COST)
-        return Blend(self._table, model.vector_weight * coefficients)
+        training = self._training
+        rows, weights = training.balanced(rows, self._task.balance, self._task.seed)
+        fitted = fit_logistic(self._features[rows], training.labels[rows], weights, training.classes, LOGISTIC_COST)
+        return Blend(self._table, self._weight * fitted)

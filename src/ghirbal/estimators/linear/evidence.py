@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from ghirbal.estimators.scores import Scores, harm_margin, per_class
-
 from ghirbal.estimators.linear.tfidf import Floats, Rows, Tfidf
+from ghirbal.estimators.scores import Scores, harm_margin, per_class
 from ghirbal.text import Profile
 from ghirbal.text.packed import Packed
 from ghirbal.text.restoration.lexicon import Lexicon

@@ -7,10 +7,10 @@ and class, and cannot run in several threads with a seed.
 from typing import NamedTuple
 
 import numpy as np
-from ghirbal.estimators.scores import Scores, Targets
 from numpy.typing import NDArray
 
 from ghirbal.estimators.linear.tfidf import Columns, Floats, Rows
+from ghirbal.estimators.scores import Scores
 from ghirbal.jit import kernel, vectorised
 from ghirbal.text.packed import Offsets
 
@@ -19,27 +19,41 @@ _LEAST_SCALE = 0.1
 _TOLERANCE, _MOST_PASSES = 0.1, 1000
 
 
+# A column of weights for each column of targets, and the intercepts.
+Solution = tuple[Floats, Scores]
+
+
 class Examples(NamedTuple):
     """Rows of the features, which may repeat. `weights` are theirs in the loss, and `worth` in the counts."""
 
     rows: Offsets
-    targets: Targets
+    # From 0 to 1, or NaN for unknown.
+    targets: Scores
     weights: Scores
     worth: Scores
 
 
-def fit_svm(features: Rows, examples: Examples, scales: Scores, cost: float, seed: int) -> tuple[Floats, Scores]:
-    """Weights and intercepts for each class against the rest; two classes share one column."""
+def fit_svm(
+    features: Rows, examples: Examples, scales: Scores, cost: float, seed: int, balancing: bool = False
+) -> Solution:
+    """Each column against the rest. A soft target counts on both sides; with `balancing`, the sides count alike."""
     rows, targets, weights, worth = examples
-    classes, everywhere = targets.max() + 1, np.zeros(len(scales))
-    _count(features.columns, features.ends, rows, worth, everywhere)
-    fitted = []
-    for target in range(1 if classes == 2 else 0, classes):
-        inside, members = np.zeros(len(scales)), targets == target
-        _count(features.columns, features.ends, rows[members], worth[members], inside)
-        scaled = scales * _contrast(inside, np.maximum(everywhere - inside, 0))
-        fitted.append(solve(features, rows, np.where(members, 1.0, -1.0), cost * weights, scaled, seed))
+    everywhere, fitted = _counts(features, rows, worth, len(scales)), []
+    for shares in targets.T:
+        inside, unknown = (_counts(features, rows, worth * part, len(scales)) for part in (shares, np.isnan(shares)))
+        scaled = scales * _contrast(inside, np.maximum(everywhere - unknown - inside, 0))
+        costs = cost * weights[:, None] * np.nan_to_num(np.stack([1 - shares, shares], axis=1))
+        if balancing and (totals := costs.sum(axis=0)).all():
+            costs *= totals.mean() / totals
+        places, sides = np.nonzero(costs)
+        fitted.append(solve(features, rows[places], 2.0 * sides - 1, costs[places, sides], scaled, seed))
     return np.stack([column for column, _ in fitted], axis=1), np.array([intercept for _, intercept in fitted])
+
+
+def _counts(features: Rows, rows: Offsets, worth: Scores, columns: int) -> Scores:
+    counts, counted = np.zeros(columns), worth > 0
+    _count(features.columns, features.ends, rows[counted], worth[counted], counts)
+    return counts
 
 
 def solve(

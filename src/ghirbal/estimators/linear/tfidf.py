@@ -5,11 +5,11 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from ghirbal.estimators.scores import Scores
 from numpy.typing import NDArray
 
 from ghirbal.estimators.linear.ngrams import ABSENT, Hashes, Vocabulary, column_of, hash_posts
 from ghirbal.estimators.privacy import FEWEST_POSTS, by_source
+from ghirbal.estimators.scores import Scores
 from ghirbal.jit import kernel
 from ghirbal.text.packed import Offsets, Packed, chunks, pack
 

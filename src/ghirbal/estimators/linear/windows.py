@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from ghirbal.estimators.scores import Scores, harm_margin, per_class
 from numpy.typing import NDArray
 
 from ghirbal.estimators.linear.ngrams import ABSENT, IS_WORD, Hashes, column_of, hash_posts
 from ghirbal.estimators.linear.tfidf import Floats, Tfidf
+from ghirbal.estimators.scores import Scores, harm_margin, per_class
 from ghirbal.jit import inline, kernel
 from ghirbal.text.packed import Offsets, Packed
 
@@ -29,10 +29,21 @@ class Windows(NamedTuple):
         margins, counts = per_class(wholes + intercept), np.diff(starts)
         if len(long := np.flatnonzero(counts)):
             worst = np.maximum.reduceat(harm_margin(per_class(windows + intercept), harmful), starts[long])
-            worst -= self.handicap + self.growth * np.log((counts[long] + 1) / 2)
+            worst -= self._handicaps(counts[long])
             lift = np.maximum(worst - harm_margin(margins[long], harmful), 0)
             margins[long[:, np.newaxis], list(harmful)] += lift[:, np.newaxis]
         return margins
+
+    def highest(self, tfidf: Tfidf, weights: Floats, texts: Packed) -> Scores:
+        """For each column on its own: the post's product, or its highest window's less the handicap."""
+        wholes, windows, starts = products(tfidf, weights, self.step, texts)
+        if len(long := np.flatnonzero(counts := np.diff(starts))):
+            highest = np.maximum.reduceat(windows, starts[long]) - self._handicaps(counts[long])[:, np.newaxis]
+            wholes[long] = np.maximum(wholes[long], highest)
+        return wholes
+
+    def _handicaps(self, windows: Offsets) -> Scores:
+        return self.handicap + self.growth * np.log((windows + 1) / 2)
 
 
 def products(tfidf: Tfidf, weights: Floats, step: int, texts: Packed) -> tuple[Scores, Scores, Offsets]:

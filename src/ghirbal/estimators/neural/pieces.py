@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from ghirbal.estimators.scores import Scores, softmax
 from tokenizers import Tokenizer
+
+from ghirbal.estimators.scores import Scores, softmax
 
 Window = tuple[int, ...]
 Encode = Callable[[list[str]], list[list[int]]]

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from ghirbal.estimators.scores import Scores
 from numpy.typing import NDArray
+
+from ghirbal.estimators.scores import Scores
 
 Arrays = dict[str, NDArray[Any]]
 

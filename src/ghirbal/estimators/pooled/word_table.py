@@ -53,13 +53,11 @@ class WordTable:
         return cls(Vocabulary(list(rows), profile, vectors.vocabulary.phrases), halves, source)
 
     @classmethod
-    def for_model(cls, model: Any, held: WordTable | None) -> WordTable:
-        """The table that the model already holds, so that hardening needs no folder; or else its `vectors`."""
-        source: StrPath | None = model.vectors
+    def named(cls, source: StrPath | None, held: WordTable | None) -> WordTable:
+        """The table that an estimator already holds, so that hardening needs no folder; or else that of `source`."""
         if source is None:
-            raise InputError(f"The {model.kind} model needs --vectors DIR. Make them with: ghirbal vectors train")
-        model.vectors = source = str(source)
-        return held if held and held.source == source else cls.of(Vectors.load(source), source)
+            raise InputError("This model needs --vectors DIR. Make them with: ghirbal vectors train")
+        return held if held and held.source == str(source) else cls.of(Vectors.load(source), str(source))
 
     @cached_property
     def matrix(self) -> Floats:

@@ -1,43 +1,40 @@
 """`cnn-bilstm`, and the baselines `cnn`, `lstm` and `bilstm`."""
 
-import copy
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 import regex
 import torch
-from ghirbal.estimators.scores import Scores, Targets
 from safetensors.torch import load_file, save_file
 
 from ghirbal.errors import InputError
+from ghirbal.estimators.base import Estimator, Expense, Task, Texts
+from ghirbal.estimators.examples import HeldOut, Training
 from ghirbal.estimators.neural.pieces import score_posts
 from ghirbal.estimators.privacy import FEWEST_POSTS, by_source
 from ghirbal.estimators.recurrent.checks import blocks_of, check_network
-from ghirbal.estimators.recurrent.network import FIRST_WORD, Network, Shape
+from ghirbal.estimators.recurrent.network import FIRST_WORD, Shape, WordNetwork
 from ghirbal.estimators.recurrent.reader import Reader, count_tokens, tokens_of, with_vectors
+from ghirbal.estimators.scores import Scores
 from ghirbal.files import StrPath
-from ghirbal.models.model import Model
 from ghirbal.text import Profile
 from ghirbal.text.morphology.radar import radar_profile
-from ghirbal.text.packed import Packed, as_texts, pack
 from ghirbal.text.steps import Spans
 from ghirbal.vectors.vocabulary import read_words, write_words
-
-if TYPE_CHECKING:
-    from ghirbal.estimators.examples import HeldOut, Training
 
 _FILE = "network.safetensors"
 
 
 @dataclass(eq=False, kw_only=True)
-class CnnBiLstm(Model):
+class CnnBiLstm(Estimator):
     kind = "cnn-bilstm"
     # The segmenter and the stop words need hamza, ة and ى.
     defence = "defended-spelled"
     default_rounds = 0
+    expense = Expense.HEAVY
 
     # The steps of the `radar` profile to leave out, the terms to protect from stemming, and builtin or farasa.
     skip: Sequence[str] = ()
@@ -72,93 +69,90 @@ class CnnBiLstm(Model):
     patience: int = 10
     checkpoints: StrPath | None = None
 
-    def resume(self, texts: Iterable[str], targets: Targets, corpus: Iterable[str] = ()) -> Training:
-        check_network(self.get_params())
-        texts = as_texts(texts)
+    def check(self) -> None:
+        check_network(self.settings())
+
+    def own_profile(self, texts: Sequence[str]) -> Profile:
         latin, arabic = (sum(bool(regex.search(script, text)) for text in texts) for script in (r"\p{Latin}", "[ء-ي]"))
         # Where Arabic is not the language of the posts, removing Latin words would leave nothing.
-        self._keeps_latin = latin > 0 and arabic < 0.9 * len(texts)
-        return super().resume(texts, targets, corpus)
+        keep_latin = latin > 0 and arabic < 0.9 * len(texts)
+        return radar_profile(self.skip, self.protected, self.segmenter, keep_latin=keep_latin)
 
-    @property
-    def attention_weights(self) -> Callable[[str], tuple[Spans, Scores]] | None:
-        """Gives each word's characters in a prepared text, and the attention that it gets."""
-        return None if self.attention == "none" else lambda text: self.reader_.attention(text, self._searching)
+    def saved_settings(self) -> dict[str, Any]:
+        return super().saved_settings() | {"vectors": self.vectors and str(Path(self.vectors).resolve())}
 
-    def gradient_weights(self, prepared_text: str, class_index: int) -> tuple[Spans, Scores]:
-        return self.reader_.gradients(prepared_text, class_index, self._searching)
+    def internals(self) -> tuple[str, ...]:
+        return ("saliency",) if self.attention == "none" else ("saliency", "attention")
 
-    def save(self, folder: StrPath) -> None:
-        portable = copy.copy(self)
-        portable.checkpoints, portable.vectors = None, self.vectors and str(Path(self.vectors).resolve())
-        Model.save(portable, folder)
+    def saliency(self, text: str, target: int, task: Task) -> tuple[Spans, Scores]:
+        return self.reader_.gradients(text, target, bool(task.harmful))
 
-    @property
-    def _searching(self) -> bool:
-        return bool(self.policy_.harmful)
+    def attention_weights(self, text: str, task: Task) -> tuple[Spans, Scores]:
+        return self.reader_.attention(text, bool(task.harmful))
 
-    def _own_profile(self) -> Profile:
-        return radar_profile(self.skip, self.protected, self.segmenter, keep_latin=self._keeps_latin)
+    def count_parameters(self) -> int:
+        return sum(array.numel() for array in self.reader_.module.state_dict().values() if array.is_floating_point())
 
-    def _logits(self, prepared: Packed, guessing: bool = True) -> Scores:
-        posts = self.reader_.windows(prepared.texts(), self._searching)
-        return score_posts(posts, self.reader_.logits, self.policy_.harmful)
+    def history(self) -> list[dict[str, float]]:
+        return self.history_
 
-    def _learn(self, training: Training, prepared: list[str]) -> HeldOut:
-        from ghirbal.estimators.examples import HeldOut
+    def logits(self, texts: Texts, task: Task) -> Scores:
+        posts = self.reader_.windows(texts.prepared.texts(), bool(task.harmful))
+        return score_posts(posts, self.reader_.logits, task.harmful)
+
+    def learn(self, training: Training, prepared: list[str], task: Task) -> HeldOut:
+        # Slow to import, and scoring does without them.
         from ghirbal.estimators.neural.finetuning import FineTuning
         from ghirbal.estimators.neural.loop import Schedule, seeded, train
 
         rows, held = training.split()
-        with seeded(self.seed):
-            reader = self._new_reader([prepared[row] for row in rows], training.sources[rows])
-        posts, balanced = reader.windows(prepared, self._searching), training.balanced(rows, self.balance, self.seed)
-        lesson = FineTuning(
-            cast(Any, reader), posts, training.targets, *balanced, held, self.policy_.harmful, self.batch_size
-        )
+        with seeded(task.seed):
+            reader = self._new_reader([prepared[row] for row in rows], training.sources[rows], task)
+        posts, balanced = reader.windows(prepared, bool(task.harmful)), training.balanced(rows, task.balance, task.seed)
+        lesson = FineTuning(reader, posts, training.targets, *balanced, held, task.harmful, self.batch_size)
         schedule = Schedule(
-            self.epochs, self.learning_rate, self.l2, 0, self.patience, self.seed, self.optimizer, self.decay
+            self.epochs, self.learning_rate, self.l2, 0, self.patience, task.seed, self.optimizer, self.decay
         )
         self.history_: list[dict[str, float]] = train(lesson, schedule, self.checkpoints)
         self.reader_: Reader = reader
-        return HeldOut(held, self._logits(pack([prepared[row] for row in held])))
+        return HeldOut(held, self.logits(Texts.of([prepared[row] for row in held]), task))
 
-    def _new_reader(self, texts: list[str], sources: Iterable[int]) -> Reader:
+    def _new_reader(self, texts: list[str], sources: Iterable[int], task: Task) -> Reader:
         """The commonest words get an embedding. The rare ones teach that of the unknown word."""
         holders = Counter(word for post in by_source(texts, sources) for word in set(tokens_of(" ".join(post))))
         counts = count_tokens(texts).most_common()
         common = [word for word, count in counts if count >= self.min_count and holders[word] >= FEWEST_POSTS]
         learned = common[: self.vocabulary_size]
         if not self.vectors:
-            return self._reader(learned, len(learned) + FIRST_WORD, (0, self.dim))
+            return self._reader(learned, len(learned) + FIRST_WORD, (0, self.dim), task)
         words, vectors = with_vectors(learned, self.vectors, self.vector_words)
-        reader = self._reader(words, len(learned) + FIRST_WORD, vectors.shape)
+        reader = self._reader(words, len(learned) + FIRST_WORD, vectors.shape, task)
         reader.module.embeddings.fixed = vectors
         return reader
 
-    def _reader(self, words: list[str], learned: int, fixed: Sequence[int]) -> Reader:
+    def _reader(self, words: list[str], learned: int, fixed: Sequence[int], task: Task) -> Reader:
         """`learned` is the number of learned embeddings, and `fixed` the shape of the word vectors."""
         fixed_words, dim = fixed
-        blocks, settings = blocks_of(self.get_params()), self.get_params()
+        blocks, settings = blocks_of(self.settings()), self.settings()
         last = blocks[-1][0] if blocks else dim
         width = self.lstm_units * (1 + self.bidirectional) if self.lstm_layers else last
         if self.attention == "multi-head" and width % self.heads:
             raise InputError(f"{self.heads} heads do not divide the {width} features that they read. Change heads.")
         settings |= {"words": learned, "fixed_words": fixed_words, "dim": dim}
-        settings |= {"blocks": blocks, "classes": len(self.classes_)}
-        return Reader(Network(Shape(*(settings[name] for name in Shape._fields))), words, self.max_tokens)
+        settings |= {"blocks": blocks, "classes": len(task.classes)}
+        return Reader(WordNetwork(Shape(*(settings[name] for name in Shape._fields))), words, self.max_tokens)
 
-    def _save(self, folder: Path) -> dict[str, Any]:
+    def save(self, folder: Path) -> dict[str, Any]:
         save_file(self.reader_.module.state_dict(), folder / _FILE)
         write_words(folder, self.reader_.words)
         return {"history": self.history_}
 
-    def _load(self, folder: Path, state: dict[str, Any]) -> None:
+    def load(self, folder: Path, state: dict[str, Any], task: Task) -> None:
         weights = load_file(folder / _FILE)
         learned, fixed = len(weights["embeddings.learned.weight"]), weights["embeddings.fixed"].shape
         # Loading leaves the caller's random state alone.
         with torch.random.fork_rng(devices=[]):
-            self.reader_ = self._reader(read_words(folder), learned, fixed)
+            self.reader_ = self._reader(read_words(folder), learned, fixed, task)
         self.reader_.module.load_state_dict(weights)
         self.reader_.module.eval()
         self.history_ = state["history"]

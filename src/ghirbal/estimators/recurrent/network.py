@@ -99,7 +99,7 @@ class Attention(nn.Module):
         return (weights[..., None] * states).sum(dim=1), weights
 
 
-class Network(nn.Module):
+class WordNetwork(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.embeddings, self.dropout = Embeddings(shape), nn.Dropout(shape.dropout)

@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 import regex
 import torch
-from ghirbal.estimators.scores import Scores
 from torch import Tensor
 
 from ghirbal.estimators.neural.pieces import Frame, Window, by_length
 from ghirbal.estimators.pooled.word_table import WordTable
-from ghirbal.estimators.recurrent.network import FIRST_WORD, PADDING, UNKNOWN, Network
+from ghirbal.estimators.recurrent.network import FIRST_WORD, PADDING, UNKNOWN, WordNetwork
+from ghirbal.estimators.scores import Scores
 from ghirbal.files import StrPath
 from ghirbal.text.packed import pack
 from ghirbal.text.steps import Spans
@@ -45,9 +45,9 @@ def with_vectors(learned: list[str], folder: StrPath, most: int) -> tuple[list[s
 
 @dataclass(frozen=True)
 class Reader:
-    """Offers what `FineTuning` asks of a transformer's `Reference`, so that both learn in the same way."""
+    """A `Learner`, so that it learns in the same way as a transformer."""
 
-    module: Network
+    module: WordNetwork
     words: list[str]
     max_tokens: int
 
@@ -71,7 +71,7 @@ class Reader:
         frame = self._frame
         return [frame.windows(self.encode(text), searching) for text in texts]
 
-    def batches(self, windows: Sequence[Window], tokens: int) -> Iterator[list[int]]:
+    def batches(self, windows: Sequence[Window], cpu_tokens: int) -> Iterator[list[int]]:
         """A training batch is small enough as it is."""
         yield list(range(len(windows)))
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from ghirbal.estimators.scores import Scores
 
 from ghirbal.errors import InputError
 from ghirbal.estimators.neural.pieces import Window, without_surrogates
+from ghirbal.estimators.scores import Scores
 from ghirbal.estimators.transformer.reference import Reference
 from ghirbal.text.steps import Spans, unchanged
 

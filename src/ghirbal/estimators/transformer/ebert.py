@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ghirbal.errors import InputError
+from ghirbal.estimators.base import Task
 from ghirbal.estimators.transformer.estimator import Transformer
 from ghirbal.files import StrPath
 
@@ -22,7 +23,7 @@ class EBert(Transformer):
     reduced_size: int = 256
     dense_sizes: Sequence[int] = (128, 64)
 
-    def export(self, folder: StrPath) -> None:
+    def export(self, folder: StrPath, task: Task) -> None:
         raise InputError("Hugging Face has no class for E-BERT's head. To export, train with --model transformer.")
 
     def _new_module(self, folder: Path, labels: dict[str, Any]) -> Any:

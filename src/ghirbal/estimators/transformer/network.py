@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
 
 import ctranslate2
-from ghirbal.estimators.scores import Scores
 from tokenizers import Tokenizer
 
 from ghirbal.errors import InputError
 from ghirbal.estimators.neural.pieces import Frame, Pieces, Window
+from ghirbal.estimators.scores import Scores
 from ghirbal.estimators.transformer.cache import cached
 from ghirbal.estimators.transformer.fast.engine import open_engine
 from ghirbal.estimators.transformer.hub import digest_of, model_files
@@ -35,7 +35,7 @@ def _has_gpu() -> bool:
     return torch.cuda.is_available()
 
 
-class Network:
+class SavedNetwork:
     """Never changes: training makes a new one. So copies of a model share it."""
 
     def __init__(self, folder: Path, digest: str | None = None) -> None:

@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 import torch
 import transformers
-from ghirbal.estimators.scores import Scores
 from tokenizers import Tokenizer
 
 from ghirbal.errors import InputError
 from ghirbal.estimators.neural.pieces import Frame, Pieces, Window, by_length
+from ghirbal.estimators.scores import Scores
 from ghirbal.estimators.transformer.ebert_head import EBertModule
 from ghirbal.estimators.transformer.loading import MASKED_FAMILIES, open_module, open_tokenizer
 

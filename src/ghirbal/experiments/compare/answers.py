@@ -9,9 +9,8 @@ import numpy as np
 
 from ghirbal.data import Dataset, label_key
 from ghirbal.errors import InputError
-from ghirbal.estimators.scores import Scores
 from ghirbal.evaluation.differences import Difference, difference
-from ghirbal.models import Model, match_labels
+from ghirbal.models import Model, Predictions, match_labels
 
 _DEMANDS = {"catch": "catch", "caught": "catch", "block": "catch", "flag": "catch", "allow": "allow"}
 
@@ -24,10 +23,10 @@ class Answer:
     decision: str | None
 
     @classmethod
-    def all_of(cls, model: Model, probabilities: Scores, names: list[str]) -> list[Self]:
-        policy = model.policy_
-        decisions = policy.decide(probabilities).tolist() if policy.harmful else [None] * len(probabilities)
-        return [cls(names[at], decision) for at, decision in zip(policy.choose(probabilities), decisions, strict=True)]
+    def all_of(cls, model: Model, found: Predictions, names: list[str]) -> list[Self]:
+        chosen = model.policy_.choose(found.probabilities)
+        decisions = [None] * len(chosen) if found.decisions is None else found.decisions.tolist()
+        return [cls(names[at], decision) for at, decision in zip(chosen, decisions, strict=True)]
 
     def differs_from(self, other: Answer) -> bool:
         both_decide = self.decision and other.decision
@@ -80,7 +79,7 @@ def changes_between(before: str, after: str, answers: Mapping[str, list[Answer]]
 def breaches(model: Model, musts: Dataset, label_map: Mapping[str, str] | None) -> list[Breach]:
     """A post is caught when it gets a harmful label, and allowed when it is not even sent to review."""
     demands = {label: _demand(model, label, label_map) for label in set(musts.labels)}
-    answers = Answer.all_of(model, model.predict_proba(musts.texts), list(map(str, model.classes_)))
+    answers = Answer.all_of(model, model.classify(musts.texts), list(map(str, model.classes_)))
     harmful = model.harmful_
 
     def meets(answer: Answer, must: str) -> bool:

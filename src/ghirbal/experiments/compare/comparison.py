@@ -1,6 +1,5 @@
 """`compare`: several models on the same posts, as in RADAR#'s Table 5, and under the same attacks."""
 
-import copy
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -15,14 +14,13 @@ from ghirbal.attacks import Audit
 from ghirbal.attacks.catalog import Attacks
 from ghirbal.data import Dataset, DataSource, read, trainable
 from ghirbal.errors import InputError
-from ghirbal.estimators.scores import Scores
-from ghirbal.evaluation import Evaluation, evaluate
+from ghirbal.evaluation import Evaluation
 from ghirbal.evaluation.differences import accuracy_gain
+from ghirbal.evaluation.evaluating import evaluate_predictions
 from ghirbal.experiments.compare.answers import Answer, Breach, Changes, breaches, changes_between
 from ghirbal.experiments.compare.contenders import HARDENED, Failures, Workshop, named
 from ghirbal.experiments.compare.robustness import Gain, Robustness, attack_gains, standing
 from ghirbal.experiments.compare.shared_attacks import SharedAttacks
-from ghirbal.experiments.compare.size import count_parameters
 from ghirbal.files import StrPath
 from ghirbal.limits import check_post_limit
 from ghirbal.models import Model, harmful_classes, load, match_data
@@ -161,7 +159,7 @@ class _Trial:
         if self.attacking:
             self.audits[name] = self.attacking.audits(name, model, self.label_map, self.seed)
         self.entries[name], self.answers[name] = entry, answers
-        self.families[model.kind, getattr(model, "encoder", None)][bool(model.defended)].append(name)
+        self.families[model.kind, model.get_params().get("encoder")][bool(model.defended)].append(name)
 
     def result(self, pairs: Sequence[Pair], failures: dict[str, str]) -> Comparison:
         if not self.entries:
@@ -206,7 +204,7 @@ def _judging(model: Model, harmful: Sequence[str] | None) -> Model:
     classes = model.policy_.harmful if harmful is None else harmful_classes(model.classes_, harmful)
     if classes == model.policy_.harmful:
         return model
-    changed = copy.copy(model)
+    changed = model.copy()
     changed.policy_ = replace(model.policy_, harmful=classes, review_above=1.0, block_above=1.0)
     return changed
 
@@ -215,31 +213,25 @@ def _measure(
     name: str, model: Model, posts: Dataset, label_map: Mapping[str, str] | None, seed: int
 ) -> tuple[Entry, list[Answer]]:
     # Models may spell their classes differently, so answers are given in the data's own labels.
-    spelt = dict(zip(match_data(model, posts, label_map).tolist(), posts.labels, strict=True))
+    targets = match_data(model, posts, label_map)
+    spelt = dict(zip(targets.tolist(), posts.labels, strict=True))
     names = [spelt.get(position, str(own)) for position, own in enumerate(model.classes_)]
     # The first call loads kernels and weights.
-    model.predict_proba(posts.texts[:1])
-    start, probabilities = time.perf_counter(), model.predict_proba(posts.texts)
+    model.classify(posts.texts[:1])
+    start, found = time.perf_counter(), model.classify(posts.texts)
     seconds = time.perf_counter() - start
-    evaluation = evaluate(_remembering(model, posts.texts, probabilities), posts, label_map=label_map, seed=seed)
+    evaluation = evaluate_predictions(model, posts.texts, targets, found, seed)
     entry = Entry(
         name=name,
         kind=model.kind,
         evaluation=evaluation,
         roc_auc=_roc_auc(evaluation),
-        training_seconds=getattr(model, "training_seconds_", None),
+        training_seconds=model.training_seconds_,
         seconds_per_post=seconds / len(posts),
-        parameters=count_parameters(model),
+        parameters=model.estimator.count_parameters(),
         breaches=[],
     )
-    return entry, Answer.all_of(model, probabilities, names)
-
-
-def _remembering(model: Model, texts: list[str], probabilities: Scores) -> Model:
-    """A copy that looks these posts up instead of scoring them again."""
-    rows, remembering = {text: row for row, text in enumerate(texts)}, copy.copy(model)
-    vars(remembering)["predict_proba"] = lambda asked: probabilities[[rows[text] for text in asked]]
-    return remembering
+    return entry, Answer.all_of(model, found, names)
 
 
 def _roc_auc(evaluation: Evaluation) -> float | None:

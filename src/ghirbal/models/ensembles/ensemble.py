@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
-
-from ghirbal.estimators.scores import Scores
+from typing import Any
 
 from ghirbal.errors import InputError
+from ghirbal.estimators.scores import Scores
+from ghirbal.estimators.settings import plain
 from ghirbal.models.ensembles.mixing import starting_weights
 from ghirbal.models.ensembles.mixture import Mixture
 from ghirbal.models.registry import TRAINABLE
@@ -29,11 +29,10 @@ class Ensemble(Mixture):
     def _starting_weights(self, members: int) -> Scores:
         return starting_weights(self.weights, members)
 
-    def _portable(self) -> Self:
+    def saved_settings(self) -> dict[str, Any]:
         """A member that was an object or a path is saved inside the ensemble, and listed by its kind."""
-        portable = super()._portable()
-        portable.members = [
-            recipe if isinstance(recipe, Mapping) or recipe in TRAINABLE else member.kind
-            for recipe, member in zip(portable._recipes(), self.members_, strict=True)
+        members = [
+            recipe if isinstance(recipe, Mapping) or (isinstance(recipe, str) and recipe in TRAINABLE) else member.kind
+            for recipe, member in zip(self._recipes(), self.members_, strict=True)
         ]
-        return portable
+        return super().saved_settings() | plain({"members": members})

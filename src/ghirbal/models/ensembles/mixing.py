@@ -6,10 +6,10 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
-from ghirbal.estimators.scores import Scores, Targets
 from numpy.typing import NDArray
 
 from ghirbal.errors import InputError
+from ghirbal.estimators.scores import Scores, Targets
 
 # The starting weights count as this many posts, so that a small validation set cannot silence a member.
 _PRIOR_POSTS = 10

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from os import PathLike
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from ghirbal.estimators.scores import Scores
 
 from ghirbal.errors import InputError
+from ghirbal.estimators.scores import Scores
 from ghirbal.models.ensembles.mixture import Mixture
 from ghirbal.models.registry import create
 
@@ -26,17 +26,18 @@ class Radar(Mixture):
     cnn: Mapping[str, Any] = field(default_factory=dict)
     transformer: Mapping[str, Any] = field(default_factory=dict)
 
-    def set_params(self, **settings: Any) -> Self:
+    def takes(self, name: str) -> bool:
         """A member's setting is named `cnn.NAME` or `transformer.NAME`."""
-        super().set_params(**{name: value for name, value in settings.items() if "." not in name})
-        for member, kind in _MEMBERS.items():
-            own = {name.partition(".")[2]: settings.pop(name) for name in [*settings] if name.startswith(f"{member}.")}
-            if not isinstance(earlier := getattr(self, member), Mapping):
-                raise InputError(f"{member} holds that member's settings. Give one as {member}.NAME=VALUE.")
-            if own:
-                create(kind, **own)
-                setattr(self, member, {**earlier, **own})
-        return super().set_params(**{name: value for name, value in settings.items() if "." in name})
+        return name.partition(".")[0] in _MEMBERS or super().takes(name)
+
+    def set(self, name: str, value: Any) -> None:
+        member, _, own = name.partition(".")
+        if own:
+            create(_MEMBERS[member], **{own: value})
+            value = {**getattr(self, member), own: value}
+        elif member in _MEMBERS and not isinstance(value, Mapping):
+            raise InputError(f"{member} holds that member's settings. Give one as {member}.NAME=VALUE.")
+        super().set(member, value)
 
     def _encoders(self) -> list[str]:
         names = str(self.encoder).split(",") if isinstance(self.encoder, str | PathLike) else self.encoder

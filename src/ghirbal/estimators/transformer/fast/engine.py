@@ -1,35 +1,30 @@
-"""Choosing the arithmetic for this processor, converting a classifier to it, and checking the result."""
+"""Converting a classifier to int8, and checking the result."""
 
 import json
 import math
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from ghirbal.estimators.scores import Scores
 from safetensors.numpy import load_file, save_file
 from threadpoolctl import ThreadpoolController
 
 from ghirbal.estimators.neural.pieces import Window
+from ghirbal.estimators.scores import Scores
 from ghirbal.estimators.transformer.cache import cached
-from ghirbal.estimators.transformer.fast.layout import Affine, Floats, Layout, Shape, layout_of
-from ghirbal.estimators.transformer.fast.processor import FINGERPRINT, has
+from ghirbal.estimators.transformer.fast.int8 import Int8Encoder
+from ghirbal.estimators.transformer.fast.layout import Affine, Floats, Shape, layout_of
+from ghirbal.estimators.transformer.fast.processor import FINGERPRINT
 from ghirbal.files import to_json
 from ghirbal.progress import log
-from ghirbal.registry import choose, import_object
+from ghirbal.workers import Workers
 
 if TYPE_CHECKING:
     from ghirbal.estimators.transformer.reference import Reference
 
-ENCODERS = {
-    "int8": "ghirbal.estimators.transformer.fast.int8:Int8Encoder",
-    "int16": "ghirbal.estimators.transformer.fast.int16:Int16Encoder",
-}
 # The error that a conversion may add to the logits, as a share of their size.
 MAX_ERROR = 0.08
 
@@ -43,23 +38,6 @@ _ACTIVATIONS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-class Encoder(Protocol):
-    def __init__(self, folder: Path, shape: Shape, threads: int) -> None: ...
-
-    @staticmethod
-    def convert(layout: Layout, folder: Path) -> None: ...
-
-    def batches(self, lengths: Sequence[int]) -> list[list[int]]: ...
-
-    def states(self, windows: Sequence[Window]) -> Sequence[Floats]:
-        """The last layer's rows for each window. Only the first row is sure to be there, unless the head pools."""
-
-
-def arithmetic() -> str:
-    """With AVX2 or AVX-512, int16 is both faster and closer. It has no tile for AMX's matrix unit, or for ARM."""
-    return os.environ.get("GHIRBAL_ARITHMETIC") or ("int16" if has("avx2") and not has("amx-int8") else "int8")
-
-
 def _threads() -> int:
     from joblib import cpu_count
 
@@ -69,7 +47,7 @@ def _threads() -> int:
 
 @dataclass(frozen=True)
 class Engine:
-    encoder: Encoder
+    encoder: Int8Encoder
     shape: Shape
     head: list[Affine]
     threads: int
@@ -83,8 +61,8 @@ class Engine:
             logits[batch] = self._classify(self.encoder.states([windows[position] for position in batch]))
 
         # A batch to a core: the cores never wait for each other.
-        with self.blas.limit(limits=1), ThreadPoolExecutor(self.threads) as pool:
-            list(pool.map(score, batches))
+        with self.blas.limit(limits=1), Workers(self.threads).running(score) as run:
+            list(run(batches))
         return np.pad(logits, ((0, 0), (1, 0))) if logits.shape[1] == 1 else logits
 
     def _classify(self, states: Sequence[Floats]) -> Floats:
@@ -99,39 +77,37 @@ class Engine:
 
 def open_engine(digest: str, reference: Callable[[], Reference]) -> Engine | None:
     """None if the network has no conversion, or if its conversion does not agree with it."""
-    name = arithmetic()
-    kind: type[Encoder] = import_object(choose("GHIRBAL_ARITHMETIC", name, ENCODERS))
     # The order of the weights, and whether integers overflow, depend on the processor.
-    entry = f"{digest}-{name}-{FINGERPRINT}"
-    engine, error = cached(entry, lambda folder: _convert(kind, reference(), folder), partial(_read, kind))
+    entry = f"{digest}-int8-{FINGERPRINT}"
+    engine, error = cached(entry, lambda folder: _convert(reference(), folder), _read)
     if error is not None and error > MAX_ERROR:
-        log.warning("The %s conversion failed its agreement check (%.0f%% error): using float32.", name, 100 * error)
+        log.warning("The int8 conversion failed its agreement check (%.0f%% error): using float32.", 100 * error)
         return None
     return engine
 
 
-def _convert(kind: type[Encoder], reference: Reference, folder: Path) -> None:
+def _convert(reference: Reference, folder: Path) -> None:
     if layout := layout_of(reference):
-        kind.convert(layout, folder)
+        Int8Encoder.convert(layout, folder)
         head = {
             f"{number}.{part}": array for number, layer in enumerate(layout.head) for part, array in enumerate(layer)
         }
         save_file(head, folder / "head.safetensors")
-        error = _disagreement(_assemble(kind, folder, layout.shape), reference)
+        error = _disagreement(_assemble(folder, layout.shape), reference)
         (folder / "engine.json").write_text(to_json({"shape": asdict(layout.shape), "error": error}), encoding="utf-8")
 
 
-def _read(kind: type[Encoder], folder: Path) -> tuple[Engine | None, float | None]:
+def _read(folder: Path) -> tuple[Engine | None, float | None]:
     if not (folder / "engine.json").exists():
         return None, None
     facts = json.loads((folder / "engine.json").read_bytes())
-    return _assemble(kind, folder, Shape(**facts["shape"])), facts["error"]
+    return _assemble(folder, Shape(**facts["shape"])), facts["error"]
 
 
-def _assemble(kind: type[Encoder], folder: Path, shape: Shape) -> Engine:
+def _assemble(folder: Path, shape: Shape) -> Engine:
     arrays, threads = load_file(folder / "head.safetensors"), _threads()
     head = [Affine(arrays[f"{number}.0"], arrays[f"{number}.1"]) for number in range(len(shape.activations))]
-    return Engine(kind(folder, shape, threads), shape, head, threads)
+    return Engine(Int8Encoder(folder, threads), shape, head, threads)
 
 
 def _disagreement(engine: Engine, reference: Reference) -> float:

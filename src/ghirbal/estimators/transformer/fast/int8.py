@@ -9,13 +9,13 @@ import ctranslate2
 import numpy as np
 
 from ghirbal.estimators.neural.pieces import Window, by_length
-from ghirbal.estimators.transformer.fast.layout import Affine, Floats, Layer, Layout, Shape, fused
+from ghirbal.estimators.transformer.fast.layout import Affine, Floats, Layer, Layout, fused
 
 _BATCH_TOKENS = 512
 
 
 class Int8Encoder:
-    def __init__(self, folder: Path, shape: Shape, threads: int) -> None:
+    def __init__(self, folder: Path, threads: int) -> None:
         # The thread that makes an encoder is left with one OpenMP thread, which would halve torch's speed there.
         with ThreadPoolExecutor(1) as aside:
             self._encoder = aside.submit(

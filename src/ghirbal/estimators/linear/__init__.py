@@ -1,0 +1,1 @@
+"""The default estimator: an SVM over character and word n-grams."""

@@ -1,0 +1,1 @@
+"""Classical classifiers on pooled word vectors."""

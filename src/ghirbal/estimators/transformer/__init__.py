@@ -1,0 +1,1 @@
+"""Hugging Face encoders: opening, fine-tuning, pretraining and running them fast."""
