@@ -73,7 +73,7 @@ class SuspectsSpacing(Linear):
 
 
 def test_an_estimator_may_read_the_text_from_before_restoration(posts):
-    model, texts = Model(SuspectsSpacing()).fit(posts.texts, posts.labels), ["صباح الخير", "ص ب ا ح الخير"]
+    model, texts = Model(SuspectsSpacing(wary=False)).fit(posts.texts, posts.labels), ["صباح الخير", "ص ب ا ح الخير"]
     assert len(set(model.profile_(texts))) == 1
     assert model.predict_proba(texts)[0, 0] < model.predict_proba(texts)[1, 0]
     np.testing.assert_array_equal(Scorer(model)(texts), model.predict_proba(texts))
