@@ -137,7 +137,8 @@ def _print_explanation(found: Explanation, guess: str | None, top: int) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    from ghirbal.explainers.display import colouring, pieces
+    from ghirbal.explainers.display import pieces
+    from ghirbal.explainers.explanation import colouring
     from ghirbal.models.predictions import GUESSED
 
     coloured = Text()

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import regex
 
 from ghirbal.explainers.words import Span
 from ghirbal.text import tokenize
-
-if TYPE_CHECKING:
-    from ghirbal.explainers.explanation import Explanation
 
 Colour = tuple[int, int, int]
 
@@ -27,8 +24,6 @@ class Palette(NamedTuple):
 HARM = Palette((240, 120, 50), (70, 150, 230))
 NEUTRAL = Palette((175, 125, 225), (110, 190, 110))
 _MOST_LINES = 8
-# The weights of these methods are steps of probability from the base.
-_ADDITIVE = ("shap", "lime")
 # Forces with less than this share of the bar are drawn as one.
 _THINNEST = 0.01
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=AL}\p{Bidi_Class=R}]")
@@ -75,12 +70,6 @@ def shade(strength: float, palette: Palette = NEUTRAL) -> Colour:
     return red, green, blue
 
 
-def colouring(explanation: Explanation) -> tuple[list[float], Palette]:
-    """Words are coloured by harm where the model has harmful classes, and else by the class explained."""
-    harm = explanation.harm_weights
-    return (explanation.weights.tolist(), NEUTRAL) if harm is None else (harm.tolist(), HARM)
-
-
 def pieces(text: str, spans: Sequence[Span], weights: Sequence[float], palette: Palette) -> list[Piece]:
     """The whole text in order. The heaviest word has the full colour, and a weightless one is white."""
     heaviest = max(map(abs, weights), default=0) or 1
@@ -109,38 +98,12 @@ def forces(words: Sequence[str], weights: Sequence[float], tints: Sequence[float
 def weighted_html(text: str, spans: Sequence[Span], weights: Sequence[float], by_harm: bool) -> str:
     """The text with its words coloured. The result is escaped, and templates take it as it is."""
     coloured = pieces(text, spans, weights, HARM if by_harm else NEUTRAL)
-    html: str = _macros().weighted(coloured, direction(text), white_space(text))
+    html: str = macros().weighted(coloured, direction(text), white_space(text))
     return html
-
-
-def explanation_html(explanation: Explanation) -> str:
-    """The coloured words, then a force plot for each class: the explained class first, then the likeliest."""
-    order = sorted(
-        range(len(explanation.classes)), key=lambda at: (at != explanation.explained, -explanation.class_scores[at])
-    )
-    tints, palette = colouring(explanation)
-    words = weighted_html(explanation.text, explanation.spans, tints, palette is HARM)
-    plots = [_force_plot(explanation, at, tints) for at in order]
-    html: str = _macros().explanation(explanation, words, plots, direction(explanation.text), palette)
-    return html
-
-
-def _force_plot(explanation: Explanation, at: int, tints: list[float]) -> dict[str, Any]:
-    words, weights = explanation.words, explanation.class_weights[at]
-    towards, away = (forces(words, weights.tolist(), tints, sign) for sign in (1, -1))
-    return {
-        "label": explanation.classes[at],
-        "score": explanation.class_scores[at],
-        "base": explanation.class_bases[at],
-        "end": explanation.class_bases[at] + np.sum(weights),
-        "additive": explanation.method in _ADDITIVE,
-        "towards": towards,
-        "away": away,
-    }
 
 
 @cache
-def _macros() -> Any:
+def macros() -> Any:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     loader = PackageLoader("ghirbal.explainers", ".")

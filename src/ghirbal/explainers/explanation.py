@@ -7,9 +7,12 @@ import numpy as np
 
 from ghirbal.errors import InputError
 from ghirbal.estimators.scores import Scores
-from ghirbal.explainers.display import explanation_html
+from ghirbal.explainers.display import HARM, NEUTRAL, Palette, direction, forces, macros, weighted_html
 from ghirbal.explainers.words import Span
 from ghirbal.models import match_labels
+
+# The weights of these methods are steps of probability from the base.
+_ADDITIVE = ("shap", "lime")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -100,6 +103,38 @@ class Explanation:
 
     def _repr_html_(self) -> str:
         return explanation_html(self)
+
+
+def colouring(explanation: Explanation) -> tuple[list[float], Palette]:
+    """Words are coloured by harm where the model has harmful classes, and else by the class explained."""
+    harm = explanation.harm_weights
+    return (explanation.weights.tolist(), NEUTRAL) if harm is None else (harm.tolist(), HARM)
+
+
+def explanation_html(explanation: Explanation) -> str:
+    """The coloured words, then a force plot for each class: the explained class first, then the likeliest."""
+    order = sorted(
+        range(len(explanation.classes)), key=lambda at: (at != explanation.explained, -explanation.class_scores[at])
+    )
+    tints, palette = colouring(explanation)
+    words = weighted_html(explanation.text, explanation.spans, tints, palette is HARM)
+    plots = [_force_plot(explanation, at, tints) for at in order]
+    html: str = macros().explanation(explanation, words, plots, direction(explanation.text), palette)
+    return html
+
+
+def _force_plot(explanation: Explanation, at: int, tints: list[float]) -> dict[str, Any]:
+    words, weights = explanation.words, explanation.class_weights[at]
+    towards, away = (forces(words, weights.tolist(), tints, sign) for sign in (1, -1))
+    return {
+        "label": explanation.classes[at],
+        "score": explanation.class_scores[at],
+        "base": explanation.class_bases[at],
+        "end": explanation.class_bases[at] + np.sum(weights),
+        "additive": explanation.method in _ADDITIVE,
+        "towards": towards,
+        "away": away,
+    }
 
 
 def class_position(classes: list[Any], label: Any) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ghirbal.explainers import Drivers, Explanation
-from ghirbal.explainers.display import explanation_html
+from ghirbal.explainers.explanation import explanation_html
 from ghirbal.files import StrPath, write_text
 from ghirbal.report.parts.page import render
 from ghirbal.report.parts.tables import Table
