@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -12,8 +13,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from selenium import webdriver
 
 PATIENCE = 400
+FLAGS = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
 KEY = "a-key-for-these-tests"
 
 
@@ -102,3 +105,19 @@ def gated(start):
     """With a key, small limits, and a model that can be made to wait or fail."""
     limits = {"queued_requests": 8, "queued_jobs": 2, "text_characters": 100, "file_rows": 300, "file_bytes": 50_000}
     return start("gated_model:model", key=KEY, **limits)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    binary, driver = shutil.which("chromium") or shutil.which("google-chrome"), shutil.which("chromedriver")
+    if not (binary and driver):
+        pytest.skip("Chromium and chromedriver are not on the PATH")
+    options = webdriver.ChromeOptions()
+    options.binary_location = binary
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    for flag in [*FLAGS.split(), "disable-sync", "window-size=1100,900", *["no-sandbox"] * is_root]:
+        options.add_argument(f"--{flag}")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    # Given a driver's path, Selenium downloads nothing.
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
+        yield browser

@@ -18,3 +18,5 @@ class Gated:
 
 
 model = Gated()
+renamed = Gated()
+renamed.classes_ = ("normal", "abusive")

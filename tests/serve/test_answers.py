@@ -111,8 +111,8 @@ def upload(service, content, name="posts.csv", column=""):
 def test_an_upload_is_read_as_any_file_is(linear):
     answer = upload(linear, "id;النص\r\n1;صباح الخير\r\n2;\r\n3;hello there\r\n".encode("utf-16"), "../../x.csv").json
     assert [(post["row"], post["text"], post["direction"]) for post in answer["posts"]] == [
-        (1, "صباح الخير", "rtl"),
-        (3, "hello there", "ltr"),
+        (2, "صباح الخير", "rtl"),
+        (4, "hello there", "ltr"),
     ]
     assert answer["empty_rows"] == 1
 

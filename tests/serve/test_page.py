@@ -1,79 +1,13 @@
 """The moderators' page in headless Chromium."""
 
-import csv
-import os
-import shutil
+import re
 
-import pytest
-from selenium import webdriver
 from selenium.webdriver.support.select import Select
+from serve.browsing import Page, write_posts
 
 import ghirbal
 
-FLAGS = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script> &amp; {label} \u202eحمار'
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    binary, driver = shutil.which("chromium") or shutil.which("google-chrome"), shutil.which("chromedriver")
-    if not (binary and driver):
-        pytest.skip("Chromium and chromedriver are not on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = binary
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for flag in [*FLAGS.split(), "disable-sync", "window-size=1100,900", *["no-sandbox"] * is_root]:
-        options.add_argument(f"--{flag}")
-    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-    # Given a driver's path, Selenium downloads nothing.
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
-        yield browser
-
-
-class Page:
-    def __init__(self, browser, service, language="en"):
-        self.browser, self.until, self.run = browser, service.until, browser.execute_script
-        browser.get(f"{service.url}/?lang={language}")
-        self.shown("#unlock" if service.key else "main")
-
-    def __getitem__(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def all(self, selector, field="textContent"):
-        return self.run(
-            "return [...document.querySelectorAll(arguments[0])].map(e => e[arguments[1]])", selector, field
-        )
-
-    def shown(self, selector):
-        self.until(lambda: self.run("return document.querySelector(arguments[0])?.checkVisibility()", selector))
-        return self[selector]
-
-    def unlock(self, key):
-        self["#key"].clear()
-        self["#key"].send_keys(key + "\n")
-
-    def check(self, text, button="#check"):
-        # The driver cannot type emoji.
-        self.run("document.getElementById('text').value = arguments[0]", text)
-        self[button].click()
-        self.shown("#legend .towards")
-
-    def upload(self, path):
-        self["[href='#file']"].click()
-        self.shown("#upload").send_keys(str(path))
-        self["#score"].click()
-
-    def download(self, button, folder):
-        folder.mkdir()
-        self.browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)})
-        self[button].click()
-        return self.until(lambda: next((path for path in folder.glob("*.csv") if path.stat().st_size), None))
-
-
-def write_posts(path, texts):
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
-    return path
 
 
 def test_a_post_shows_its_verdict_words_and_restored_text(chromium, linear, defended):
@@ -92,7 +26,7 @@ def test_a_post_shows_its_verdict_words_and_restored_text(chromium, linear, defe
     assert summary.endswith(f"{sum(labels != defended.predict([text])[0])} of {len(labels)}.")
     assert not page["#unfamiliar"].is_displayed()
     page.check("Доброе утро")
-    assert page["#unfamiliar"].is_displayed()
+    assert "cannot read this post" in page["#verdict"].text
     loaded = page.run("return performance.getEntriesByType('resource').map(entry => entry.name)")
     assert {name.startswith(linear.url) for name in loaded} == {True}
     assert chromium.get_log("browser") == []
@@ -112,10 +46,11 @@ def test_markup_stays_text_and_the_language_changes_in_place(chromium, linear):
 
 def test_every_kind_of_disguise_has_a_name_in_both_languages(chromium, linear):
     from ghirbal.disguises.kinds import READABLE
+    from ghirbal.serve.file_problems import _CAUSES
     from ghirbal.serve.probing import KINDS
 
     phrases = Page(chromium, linear).run("return import('./phrases.js').then(module => module.PHRASES)")
-    assert {*READABLE, *KINDS, "arabizi"} <= set(phrases)
+    assert {*READABLE, *KINDS, *_CAUSES, "arabizi"} <= set(phrases)
     assert all(english and arabic and english != arabic for english, arabic in phrases.values())
 
 
@@ -126,7 +61,8 @@ def test_a_corrected_list_downloads_as_a_file_to_train_on(chromium, linear, defe
     page.shown("#more").click()
     page["#more"].click()
     listed = page.all("#list-rows .post")
-    risks = defended.policy_.risk(defended.predict_proba(listed)).round(9).tolist()
+    found = defended.classify(listed)
+    risks = list(zip(map(["allow", "review", "block"].index, found.decisions), found.risks.round(9), strict=True))
     assert (sorted(listed), risks) == (sorted(texts), sorted(risks, reverse=True))
     assert page.all("main img, main script") == []
 
@@ -135,7 +71,7 @@ def test_a_corrected_list_downloads_as_a_file_to_train_on(chromium, linear, defe
     Select(page["#list-rows li:first-child select"]).select_by_value(expected[listed[0]])
     page["#list-rows li:nth-child(2) .confirm"].click()
     page["#list-rows li:nth-child(3) .why"].click()
-    page.shown("#legend .towards")
+    page.shown("#legend .chip")
     assert page.all("#words") == [listed[2]]
     chromium.back()
     page.shown("#list")
@@ -157,10 +93,48 @@ def test_the_page_asks_for_the_key_and_names_problems(chromium, gated, tmp_path)
     page.unlock(gated.key)
     page.shown("main")
     page.upload(write_posts(tmp_path / "many.csv", ["one post"] * 301))
-    assert "file_rows" in page.shown("#problem").text
+    assert page.shown("#problem").text == "The file has over 300 rows. Split it up."
     # This service takes 100 characters a text, and the insult comes after them.
     long = "صباح الخير " * 30 + "يا حمار"
     page.upload(write_posts(tmp_path / "long.csv", ["صباح الخير", long]))
     page.shown("#list")
     assert page.all("#list-rows .post") == [long, "صباح الخير"]
     assert page.all("#list-rows .share")[0] == "90.0%"
+
+
+def test_an_unreadable_file_is_explained_in_arabic(chromium, gated, tmp_path):
+    page = Page(chromium, gated, "ar")
+    page.unlock(gated.key)
+    page.shown("main")
+    files = {"300": b"text\n" + b"one post\n" * 301, "تالف": b"PK\x03\x04broken", "فارغ": b"", "50,000": bytes(60_000)}
+    for number, (said, content) in enumerate(files.items()):
+        (path := tmp_path / f"{number}.csv").write_bytes(content)
+        page.upload(path)
+        assert said in page["#problem"].text
+        assert not re.search("[a-z]", page["#problem"].text)
+
+
+def test_colour_means_harm_whatever_the_label(chromium, linear):
+    page = Page(chromium, linear)
+    page.check("شكرا على المساعدة")
+    assert page["#verdict h2"].text == "Allow"
+    assert "شكرا" in page.all("#words .harmless")
+    page.check("شكرا يا حمار يا غبي")
+    assert "حمار" in page.all("#words .harmful")
+
+
+def test_a_phone_shows_that_a_slow_service_works_and_then_the_disguises(chromium, gated):
+    page = Page(chromium, gated)
+    page.unlock(gated.key)
+    page.shown("main")
+    phone = {"width": 360, "height": 560, "deviceScaleFactor": 1, "mobile": True}
+    chromium.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    try:
+        with gated.gate_closed() as stopped:
+            page.ask("WAIT يا حمار", "#disguise")
+            stopped()
+            assert page.is_on_screen("#working")
+        page.settle()
+        assert page.is_on_screen("#trial-rows li")
+    finally:
+        chromium.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})

@@ -9,6 +9,7 @@ from fastapi import Response
 
 from ghirbal.progress import log
 from ghirbal.serve.limits import Refusal
+from ghirbal.serve.schemas import Problem
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -24,6 +25,12 @@ def answer(content: Any, status: int = 200) -> Response:
         # Strict parsers refuse half of a surrogate pair even as an escape. Its replacement keeps every offset.
         body = _SURROGATE.sub("\ufffd", text).encode()
     return Response(body, status, _HEADERS.get(status), "application/json")
+
+
+def problem(refusal: Refusal) -> Problem:
+    if not refusal.code:
+        return Problem(detail=refusal.message)
+    return Problem(detail=refusal.message, code=refusal.code, values=dict(refusal.values))
 
 
 def refusal_for(error: BaseException) -> Refusal:

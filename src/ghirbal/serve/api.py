@@ -49,7 +49,9 @@ def add_api(app: FastAPI, details: schemas.Details, limits: Limits, batcher: Bat
     async def download(asked: schemas.LabelledPosts) -> Response:
         """Labelled posts as a CSV file that `ghirbal train` reads and a spreadsheet opens safely."""
         limits.check("file_rows", len(asked.posts))
-        return Response(await worker(sheets.as_csv, asked.posts), media_type="text/csv")
+        if any(len(post.cells) != len(asked.columns) for post in asked.posts):
+            raise Refusal(422, "Each post needs one of `cells` for each of `columns`.")
+        return Response(await worker(sheets.as_csv, asked), media_type="text/csv")
 
     @app.get("/v1/model", response_model=schemas.Details)
     async def model() -> Response:

@@ -56,6 +56,7 @@ class Classifier:
                 risk=risks[at],
                 decision=decisions[at],
                 reason=reasons[at] or None,
+                categories={},
                 model_version=self.version,
                 restored=restored[at],
                 disguises=disguises_in(text, restored[at]),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ghirbal.serve import access
-from ghirbal.serve.answers import answer, refusal_for
+from ghirbal.serve.answers import answer, problem, refusal_for
 from ghirbal.serve.limits import Limits, Refusal
 from ghirbal.serve.metrics import Metrics
 
@@ -61,7 +61,7 @@ class Guard:
             await self.app(scope, replay, finish)
         except Exception as error:
             refusal = refusal_for(error)
-            await answer({"detail": refusal.message}, refusal.status)(scope, receive, finish)
+            await answer(problem(refusal), refusal.status)(scope, receive, finish)
         finally:
             self._held_bytes -= len(body)
 

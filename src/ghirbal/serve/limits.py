@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Self
+from typing import Any, Self
 
 from ghirbal.errors import InputError
 from ghirbal.limits import MAX_POST_CHARACTERS
@@ -10,11 +10,14 @@ from ghirbal.registry import choose
 
 
 class Refusal(Exception):
-    """An answer other than success. The message goes to the client alone, never to a log."""
+    """An answer other than success. The message goes to the client alone, never to a log.
 
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(status, message)
-        self.status, self.message = status, message
+    `code` names the cause for a program, and `values` holds what the page needs to word it.
+    """
+
+    def __init__(self, status: int, message: str, code: str = "", values: Mapping[str, Any] | None = None) -> None:
+        super().__init__(status, message, code, values)
+        self.status, self.message, self.code, self.values = status, message, code, values or {}
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,8 @@ class Limits:
 
     def check(self, name: str, amount: int, status: int = 422) -> None:
         if amount > (limit := getattr(self, name)):
-            raise Refusal(status, f"The request is over the limit {name}, which is {limit:,}. Send less at a time.")
+            message = f"The request is over the limit {name}, which is {limit:,}. Send less at a time."
+            raise Refusal(status, message, name, {"limit": limit})
 
     def check_texts(self, texts: Sequence[str], most: str = "texts") -> None:
         self.check(most, len(texts))
@@ -64,6 +68,8 @@ class Limits:
                     422,
                     f"Text {number} has {len(text):,} characters; the limit text_characters is "
                     f"{self.text_characters:,}. Split it up.",
+                    "text_characters",
+                    {"limit": self.text_characters},
                 )
 
     def check_room(self, name: str, waiting: int, status: int = 429) -> None:

@@ -19,6 +19,7 @@ _DISGUISED_WORDS = 3
 
 
 def explained(classifier: Classifier, texts: list[str], method: str) -> list[Explained]:
+    harmful = list(classifier.model.policy_.harmful)
     return [
         Explained(
             **result,
@@ -26,6 +27,7 @@ def explained(classifier: Classifier, texts: list[str], method: str) -> list[Exp
             words=found.words,
             spans=found.spans,
             weights=found.of(result["label"]).weights.tolist(),
+            harm_weights=found.class_weights[harmful].sum(axis=0).tolist() if harmful else None,
             base=found.of(result["label"]).base,
             direction=direction(found.text),
         )

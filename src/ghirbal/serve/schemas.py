@@ -1,6 +1,6 @@
 """What requests and answers hold. OpenAPI is written from these."""
 
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -30,10 +30,14 @@ class Labelled(Asked):
     text: str
     label: str
     labelled_by: Literal["model", "moderator"]
+    model_label: str | None = None
+    cells: list[str] = Field([], fail_fast=True, description="One for each of `columns`.")
 
 
 class LabelledPosts(Asked):
     posts: list[Labelled] = Field(fail_fast=True)
+    columns: list[str] = Field([], fail_fast=True, description="The names of the file's other columns.")
+    header: bool = Field(True, description="False for the later parts of a long file.")
 
 
 class Result(TypedDict):
@@ -45,6 +49,7 @@ class Result(TypedDict):
         Literal["guessed-reading", "unreadable-text", "work-limit"] | None,
         Field(description="Why the post goes to review, if not for its risk alone."),
     ]
+    categories: Annotated[dict[str, float], Field(description="Empty for a model without categories.")]
     model_version: str
     restored: Annotated[str, Field(description="A guess at the post as it was before any disguise.")]
     disguises: list[str]
@@ -57,6 +62,7 @@ class Explained(Result):
     words: list[str]
     spans: Annotated[list[tuple[int, int]], Field(description="Each word's start and end, in code points.")]
     weights: Annotated[list[float], Field(description="Positive towards the label.")]
+    harm_weights: Annotated[list[float] | None, Field(description="Positive towards harm; null with no such class.")]
     base: float
     direction: Direction
 
@@ -80,7 +86,9 @@ class Disguises(TypedDict):
 
 
 class Post(TypedDict):
-    row: int
+    id: Annotated[str, Field(description="A hash of the row and the text, which a download keeps.")]
+    row: Annotated[int, Field(description="As a spreadsheet numbers it; in a download, its row in the first file.")]
+    cells: Annotated[list[str], Field(description="One for each of `columns`.")]
     text: str
     direction: Direction
     label: Annotated[str | None, Field(description="A moderator's label, in a file that came from /v1/download.")]
@@ -89,6 +97,9 @@ class Post(TypedDict):
 class Upload(TypedDict):
     posts: list[Post]
     empty_rows: int
+    columns: Annotated[list[str], Field(description="The file's other columns.")]
+    text_column: str
+    is_download: bool
 
 
 class Details(TypedDict):
@@ -112,3 +123,5 @@ class Status(TypedDict):
 
 class Problem(TypedDict):
     detail: str
+    code: NotRequired[Annotated[str, Field(description="The limit that was passed, or why a file is unreadable.")]]
+    values: NotRequired[dict[str, Any]]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from ghirbal.data import limits
@@ -39,6 +40,8 @@ class Table:
     is_lines: bool = False
     delimiter: str = ""
     schema: Schema = field(default_factory=Schema)
+    # Lines above the first row that a spreadsheet does not count as rows.
+    hidden_lines: int = 0
 
     @classmethod
     def named(cls, source: str, names: Iterable[object], rows: Iterable[Numbered]) -> Table:
@@ -72,12 +75,24 @@ class Table:
             numbered += grid
             names = _used_names([row for _, row in numbered], header, usual_width(top))
         rows = _fitted(chain(numbered[start:], grid), len(names))
-        return cls(source, distinct_names(names), take_head(rows), rows, header is not None, delimiter=delimiter)
+        hidden = numbered[0][0] - 1 + sum(map(_line_breaks, top[:start])) if delimiter and top else 0
+        names = distinct_names(names)
+        return cls(source, names, take_head(rows), rows, header is not None, delimiter=delimiter, hidden_lines=hidden)
 
     def numbered(self) -> Iterator[Numbered]:
         return chain(self.head, self.rest)
 
     def rows(self, text_at: int = 0) -> Iterator[Row]:
+        return map(itemgetter(1), self._mended(text_at))
+
+    def sheet_rows(self, text_at: int) -> Iterator[Numbered]:
+        """Rows with the numbers that a spreadsheet shows, where a row of several lines counts once."""
+        hidden = self.hidden_lines
+        for line, row in self._mended(text_at):
+            yield line - hidden, row
+            hidden += _line_breaks(row) if self.delimiter else 0
+
+    def _mended(self, text_at: int) -> Iterator[Numbered]:
         """Rows with one cell for each name. Cells too many are joined to the post, which most likely held them."""
         width, mended = len(self.names), []
         for number, row in self.numbered():
@@ -85,7 +100,7 @@ class Table:
                 end = text_at + len(row) - width + 1
                 row = [*row[:text_at], self.delimiter.join(row[text_at:end]), *row[end:]]
                 mended.append(number)
-            yield row
+            yield number, row
         if mended:
             log.warning(f"{self.source}: rows with too many cells, which were joined to the post: {by_line(mended)}.")
 
@@ -103,6 +118,10 @@ def take_head[Item](items: Iterator[Item], count: int = _HEAD_ROWS) -> list[Item
         if len(head) == count or size > _HEAD_CHARACTERS:
             break
     return head
+
+
+def _line_breaks(row: Row) -> int:
+    return sum(cell.count("\n") + cell.count("\r") - cell.count("\r\n") for cell in row)
 
 
 def _used_names(rows: list[Row], header: int | None, width: int = 0) -> list[str]:

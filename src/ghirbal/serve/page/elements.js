@@ -1,6 +1,8 @@
 // Building the page. Strings only ever become text nodes, so a post is never read as markup.
 
-import { say } from "./language.js";
+import { hasPhrase, say } from "./language.js";
+
+const LIKELY = 0.5;
 
 export const byId = (id) => document.getElementById(id);
 export const percent = (share) => `${(100 * share).toFixed(1)}%`;
@@ -14,6 +16,15 @@ export function make(tag, properties = {}, ...children) {
 export const said = (tag, className, name, values) => say(make(tag, { className }), name, values);
 export const chips = (names) => names.map((name) => said("span", "chip", name));
 export const postBox = (post) => make("p", { className: "post", dir: post.direction }, post.text);
+
+// The categories that a post likely belongs to, the likeliest first.
+export function categoryChips({ categories }) {
+  const likely = Object.entries(categories).filter(([, share]) => share >= LIKELY).sort((a, b) => b[1] - a[1]);
+  return likely.map(([name, share]) => make("span", { className: "chip category" }, categoryName(name), " ", make("bdi", {}, percent(share))));
+}
+
+export const categoryName = (name) => (hasPhrase(`category ${name}`) ? said("bdi", "", `category ${name}`) : make("bdi", {}, name));
+export const ruleNotes = (result) => (result.rules ?? []).map((rule) => said("div", "note rule", `rule ${rule.action}`, rule));
 
 // The decision and the risk; for a model with no harmful class, the probability of its label.
 export function standing(result) {

@@ -5,8 +5,10 @@ import { PHRASES } from "./phrases.js";
 const root = document.documentElement;
 const fillings = new WeakMap();
 
+export const hasPhrase = (name) => Object.hasOwn(PHRASES, name);
+
 export function phrase(name) {
-  return PHRASES[name]?.[root.lang === "ar" ? 1 : 0] ?? name;
+  return hasPhrase(name) ? PHRASES[name][root.lang === "ar" ? 1 : 0] : name;
 }
 
 // Makes an element say a phrase, now and after each change of language.
@@ -21,7 +23,9 @@ export function say(element, name, values = {}) {
 
 function isolated(value) {
   const element = document.createElement("bdi");
-  element.textContent = value.toLocaleString("en");
+  // A list is numbered, since a column can be chosen by its number.
+  if (Array.isArray(value)) element.append(...value.flatMap((item, at) => [isolated(`${at + 1}: ${item}`), "\u2003"]));
+  else element.textContent = value.toLocaleString("en");
   return element;
 }
 

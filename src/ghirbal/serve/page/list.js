@@ -1,125 +1,126 @@
-// A file's posts by risk, with labels that a moderator corrects and downloads.
+// A file's posts by risk, and the keys that a moderator clears them with.
 
-import { byId, chips, make, postBox, said, standing } from "./elements.js";
-import { phrase, say } from "./language.js";
+import { correct, hasUnstored } from "./corrections.js";
+import { byId, make, said } from "./elements.js";
+import { say } from "./language.js";
 import { check } from "./post.js";
-import { score, urgency } from "./scoring.js";
-import { Problem, ask, attempt, onSubmit, request, session } from "./service.js";
+import { isChanged, isChecked, isForeign, makeRow } from "./row.js";
+import { attempt, session } from "./service.js";
 
 const PAGE_ROWS = 100;
+// The keys from 1 to 9.
+const KEYED_CLASSES = 9;
 const decided = (decision) => (post) => post.result.decision === decision;
-// A post's `label` is the moderator's, and null until they check it.
-const isChecked = (post) => post.label !== null;
-const FILTERS = { all: () => true, unchecked: (post) => !isChecked(post), checked: isChecked };
+const FILTERS = { all: () => true, unchecked: (post) => !isChecked(post), checked: isChecked, changedOnly: isChanged };
 const DECISIONS = { block: decided("block"), review: decided("review"), allow: decided("allow") };
 
-let sheet = { name: "", posts: [], empty_rows: 0 };
-let unshown = [];
-// The corrections made, and how many of them the last download held.
-let [edits, savedEdits] = [0, 0];
+let sheet = null;
+// The posts that pass the filter, the rows made for the first of them, and the row that last had the focus.
+let [listed, rows, current] = [[], [], 0];
 
 export function startList() {
-  if (session.model.harmful.length) Object.assign(FILTERS, DECISIONS);
-  byId("filter").append(...Object.keys(FILTERS).map((value) => say(make("option", { value }), value)));
-  byId("filter").addEventListener("change", showList);
-  byId("more").addEventListener("click", showMore);
-  byId("download-all").addEventListener("click", () => attempt(() => download(sheet.posts)));
-  byId("download-checked").addEventListener("click", () => attempt(() => download(sheet.posts.filter(isChecked))));
-  onSubmit("file-form", () => open(byId("upload").files[0]));
-  addEventListener("beforeunload", (event) => edits > savedEdits && event.preventDefault());
+  byId("filter").addEventListener("change", fillList);
+  byId("more").addEventListener("click", () => moveTo(rows.length));
+  byId("list-rows").addEventListener("focusin", (event) => makeCurrent(rows.findIndex(({ item }) => item.contains(event.target))));
+  byId("list-rows").addEventListener("keydown", onKey);
+  addEventListener("viewchange", () => sheet && moveTo(current));
 }
 
-async function open(file) {
-  const { file_bytes: limit } = session.model.limits;
-  if (file.size > limit) throw new Problem("tooLarge", "", { megabytes: limit / 1e6 });
-  if (edits > savedEdits && !confirm(phrase("discard"))) return;
-  byId("progress").removeAttribute("value");
-  showBusy(true);
-  try {
-    const content = await file.arrayBuffer().catch(() => Promise.reject(new Problem("unreadable")));
-    const query = new URLSearchParams({ name: file.name, text: byId("column").value.trim() });
-    const read = await ask(`upload?${query}`, new Blob([content]));
-    await score(read.posts, (share) => (byId("progress").value = share));
-    read.posts.sort((a, b) => urgency(b.result) - urgency(a.result));
-    [sheet, savedEdits] = [{ ...read, name: file.name }, edits];
-    byId("filter").value = "all";
-    showList();
-  } finally {
-    showBusy(false);
-  }
+export function showSheet(shown) {
+  sheet = shown;
+  byId("list").hidden = !sheet;
+  if (!sheet) return byId("list-rows").replaceChildren();
+  const { classes, harmful } = session.model;
+  const filters = Object.keys({ ...FILTERS, ...(harmful.length ? DECISIONS : {}) });
+  byId("filter").replaceChildren(...filters.map((value) => say(make("option", { value }), value)));
+  const key = (label, at) => make("span", {}, make("kbd", {}, `${at + 1}`), " ", make("bdi", {}, label));
+  byId("label-keys").replaceChildren(...classes.slice(0, KEYED_CLASSES).map(key));
+  fillList();
+  moveTo(Math.max(0, listed.findIndex(FILTERS.unchecked)));
 }
 
-// The old list stays until the new one is whole, but takes no corrections, which would be lost.
-function showBusy(busy) {
-  byId("score").disabled = byId("list").inert = busy;
-  byId("progress").hidden = !busy;
-}
-
-function showList() {
-  unshown = sheet.posts.filter(FILTERS[byId("filter").value]);
-  byId("list-rows").replaceChildren();
-  showMore();
+export function refreshList() {
+  for (const row of rows) row.refresh();
   showSummary();
-  byId("list").hidden = false;
 }
 
-function showMore() {
-  byId("list-rows").append(...unshown.splice(0, PAGE_ROWS).map(row));
-  byId("more").hidden = !unshown.length;
+function fillList() {
+  [listed, rows, current] = [sheet.posts.filter({ ...FILTERS, ...DECISIONS }[byId("filter").value]), [], 0];
+  byId("list-rows").replaceChildren();
+  addRows();
+  makeCurrent(0);
+  showSummary();
+}
+
+function addRows() {
+  const added = listed.slice(rows.length, rows.length + PAGE_ROWS).map((post) => makeRow(post, sheet.columns, { relabel, why }));
+  rows.push(...added);
+  byId("list-rows").append(...added.map((row) => row.item));
+  byId("more").hidden = rows.length === listed.length;
+}
+
+// Of the rows themselves, only the current one is a tab stop.
+function makeCurrent(at) {
+  if (!rows[at]) return;
+  rows[current].item.tabIndex = -1;
+  rows[(current = at)].item.tabIndex = 0;
+}
+
+function moveTo(at) {
+  if (!listed[at]) return;
+  while (rows.length <= at) addRows();
+  makeCurrent(at);
+  rows[at].item.focus({ preventScroll: true });
+  rows[at].item.scrollIntoView({ block: "nearest" });
 }
 
 function showSummary() {
-  const counts = { posts: sheet.posts.length, checked: sheet.posts.filter(isChecked).length, empty: sheet.empty_rows };
+  const count = (test) => sheet.posts.filter(test).length;
+  const counts = { posts: sheet.posts.length, checked: count(isChecked), changed: count(isChanged), foreign: count(isForeign) };
   const order = session.model.harmful.length ? "byRisk" : "byDoubt";
-  byId("list-summary").replaceChildren(said("span", "", "listSummary", counts), said("span", "", order));
+  say(byId("list-source"), "listSource", sheet);
+  byId("list-summary").replaceChildren(said("span", "", "listSummary", { ...sheet, ...counts }), said("span", "", order));
+  say(byId("foreign"), "foreignLabels", counts).hidden = !counts.foreign;
+  byId("unstored").hidden = !hasUnstored();
   byId("download-all").disabled = !counts.posts;
   byId("download-checked").disabled = !counts.checked;
 }
 
-function row(post) {
-  const { result } = post;
-  const choice = make("select", { ariaLabel: phrase("label") }, ...session.model.classes.map((name) => new Option(name, name)));
-  const [agree, why] = [make("button", { className: "confirm" }), said("button", "why", "why")];
-  const marks = chips([...result.disguises, ...(result.unfamiliar_script ? ["otherScript"] : [])]);
-  const item = make(
-    "li",
-    {},
-    make("div", {}, standing(result), said("div", "note", "row", post)),
-    make("div", {}, postBox(post), ...marks, ...(result.reason ? [said("div", "note", result.reason)] : [])),
-    make("div", { className: "controls" }, choice, agree, why),
-  );
-  const show = () => {
-    choice.value = post.label ?? result.label;
-    agree.ariaPressed = item.classList.toggle("checked", isChecked(post));
-    say(agree, isChecked(post) ? "confirmed" : "confirm");
-  };
-  const relabel = (label) => {
-    post.label = label;
-    edits++;
-    show();
-    showSummary();
-  };
-  choice.addEventListener("change", () => relabel(choice.value));
-  agree.addEventListener("click", () => relabel(isChecked(post) ? null : choice.value));
-  why.addEventListener("click", () => {
-    byId("text").value = post.text;
-    location.hash = "post";
-    attempt(() => check(post.text));
-  });
-  show();
-  return item;
+function relabel(post, label) {
+  correct(post, label);
+  rows.find((row) => row.post === post).refresh();
+  showSummary();
 }
 
-async function download(chosen) {
-  const held = edits;
-  const posts = chosen.toSorted((a, b) => a.row - b.row).map((post) => ({
-    row: post.row,
-    text: post.text,
-    label: post.label ?? post.result.label,
-    labelled_by: isChecked(post) ? "moderator" : "model",
-  }));
-  const href = URL.createObjectURL(await (await request("download", { posts })).blob());
-  make("a", { href, download: `${sheet.name.replace(/(-labelled)?\.[^.]*$/, "")}-labelled.csv` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  savedEdits = held;
+function why(post) {
+  // Coming back, a moderator goes on with this post, or with the next if it is done.
+  makeCurrent(listed.indexOf(post));
+  if (isChecked(post)) moveTo(current + 1);
+  byId("text").value = post.text;
+  location.hash = "post";
+  attempt(() => check(post.text));
+}
+
+function onKey(event) {
+  const action = !(event.ctrlKey || event.metaKey || event.altKey) && actionOf(event, listed[current]);
+  if (!action) return;
+  event.preventDefault();
+  action();
+}
+
+// A key goes by its place, so that it works on an Arabic keyboard too.
+function actionOf({ code, target, repeat }, post) {
+  const isOnRow = target.matches("li, .confirm");
+  // A key that is held down must not clear posts unread.
+  const clearAs = (label) => () => {
+    if (repeat) return;
+    relabel(post, label);
+    moveTo(current + 1);
+  };
+  const label = session.model.classes[code.match(/^(?:Digit|Numpad)([1-9])$/)?.[1] - 1];
+  if (label !== undefined) return clearAs(label);
+  if (code.endsWith("Enter") && isOnRow) return clearAs(post.label ?? post.result.label);
+  if (code === "KeyJ" || (code === "ArrowDown" && isOnRow)) return () => moveTo(current + 1);
+  if (code === "KeyK" || (code === "ArrowUp" && isOnRow)) return () => moveTo(current - 1);
+  return { KeyU: () => relabel(post, null), KeyW: () => why(post) }[code];
 }

@@ -6,7 +6,15 @@ export const PHRASES = {
   key: ["API key", "مفتاح الخدمة"],
   unlock: ["Continue", "متابعة"],
   wrongKey: ["The key is wrong.", "المفتاح غير صحيح."],
-  refused: ["The service could not do this.", "تعذّر على الخدمة تنفيذ الطلب."],
+  refused: [
+    "The service could not do this. Try again, and tell whoever runs it if it fails again.",
+    "تعذّر على الخدمة تنفيذ الطلب. حاول مرة أخرى، وأبلغ مسؤول الخدمة إن تكرر ذلك.",
+  ],
+  busy: ["The service is busy. Try again in a minute.", "الخدمة مشغولة. حاول مرة أخرى بعد دقيقة."],
+  newModel: [
+    "The service now has another model or other rules. An open file is scored again, and your corrections stay.",
+    "تغيّر نموذج الخدمة أو قواعدها. يُعاد تصنيف الملف المفتوح، وتبقى تصحيحاتك كما هي.",
+  ],
   unreachable: ["The service does not answer. Try again.", "الخدمة لا تستجيب. حاول مرة أخرى."],
   onePost: ["One post", "منشور واحد"],
   aFile: ["A file", "ملف"],
@@ -36,6 +44,15 @@ export const PHRASES = {
   ],
   words: ["The words behind it", "الكلمات المؤثرة في الحكم"],
   working: ["Working…", "جارٍ العمل…"],
+  harmful: ["towards harmful", "ترجّح أنه ضار"],
+  harmless: ["towards harmless", "ترجّح أنه سليم"],
+  back: ["Back to the list (Esc)", "عودة إلى القائمة (Esc)"],
+  categories: ["Kinds of harm", "أنواع الضرر"],
+  "category insult": ["insult", "إهانة"],
+  "category hate": ["hate", "كراهية"],
+  "category obscene": ["obscene", "بذاءة"],
+  "category threat": ["threat", "تهديد"],
+  "category spam": ["spam", "رسائل مزعجة"],
   towards: ["towards {label}", "ترجّح {label}"],
   away: ["away from {label}", "تستبعد {label}"],
   restored: ["Restored text", "النص بعد إزالة التمويه"],
@@ -46,17 +63,16 @@ export const PHRASES = {
   changed: ["The label changed", "تغيّر التصنيف"],
 
   formats: [
-    "CSV, TSV, Excel, JSON, Parquet, or plain text with one post a line. The service does not keep the file.",
-    "الصيغ المقبولة: CSV أو TSV أو Excel أو JSON أو Parquet، أو نص فيه منشور في كل سطر. لا تحتفظ الخدمة بالملف.",
+    "CSV, TSV, Excel, JSON, Parquet, or plain text with one post a line. The service does not keep the file. This browser keeps it and your corrections until you clear them.",
+    "الصيغ المقبولة: CSV أو TSV أو Excel أو JSON أو Parquet، أو نص فيه منشور في كل سطر. لا تحتفظ الخدمة بالملف، ويحفظه هذا المتصفح مع تصحيحاتك حتى تمسحها.",
   ],
   file: ["File", "الملف"],
   column: ["Text column (optional)", "عمود النص (اختياري)"],
   score: ["Score the posts", "صنّف المنشورات"],
-  tooLarge: ["The file is over the limit of {megabytes} MB. Split it up.", "حجم الملف يتجاوز الحد، وهو {megabytes} ميغابايت. قسّمه."],
-  unreadable: ["The file changed or moved. Choose it again.", "تغيّر الملف أو نُقل. اختره من جديد."],
+  listSource: ["{name}, with the posts from the column {text_column}", "{name}، والمنشورات من العمود {text_column}"],
   listSummary: [
-    "Posts: {posts}. Checked by you: {checked}. Empty rows left out: {empty}. ",
-    "المنشورات: {posts}. ما راجعته منها: {checked}. الصفوف الفارغة المستبعدة: {empty}. ",
+    "Posts: {posts}. Checked by you: {checked}. Changed: {changed}. Empty posts left out: {empty_rows}. ",
+    "المنشورات: {posts}. ما راجعته منها: {checked}. ما غيّرته: {changed}. المنشورات الفارغة المستبعدة: {empty_rows}. ",
   ],
   byRisk: ["The riskiest come first.", "الأخطر أولًا."],
   byDoubt: ["The least certain come first.", "الأقل يقينًا أولًا."],
@@ -64,6 +80,10 @@ export const PHRASES = {
   all: ["All", "الكل"],
   unchecked: ["Not checked", "ما لم يُراجَع"],
   checked: ["Checked", "ما رُوجِع"],
+  changedOnly: ["Changed", "ما غُيِّر"],
+  changedFrom: ["Changed from {label}", "غُيِّر من {label}"],
+  undo: ["Undo", "تراجع"],
+  move: ["Next, previous", "التالي، السابق"],
   row: ["Row {row}", "الصف {row}"],
   label: ["Label", "التصنيف"],
   confirm: ["Confirm", "تأكيد"],
@@ -73,9 +93,66 @@ export const PHRASES = {
   more: ["Show more", "اعرض المزيد"],
   downloadAll: ["Download all labels", "نزّل كل التصنيفات"],
   downloadChecked: ["Download checked only", "نزّل ما رُوجِع فقط"],
-  discard: [
-    "Your corrections have not been downloaded. Discard them?",
-    "لم تُنزَّل تصحيحاتك بعد. هل تريد تجاهلها؟",
+  foreignLabels: [
+    "Your labels that this model does not have: {foreign}. They are kept as you gave them; find them under Changed.",
+    "تصنيفاتك التي لا يعرفها هذا النموذج: {foreign}. بقيت كما وضعتها، وتجدها تحت «ما غُيِّر».",
+  ],
+  unstored: [
+    "This browser cannot store your corrections. Download them before you close the page.",
+    "لا يستطيع هذا المتصفح حفظ تصحيحاتك. نزّلها قبل أن تغلق الصفحة.",
+  ],
+  forget: ["Clear saved work", "امسح العمل المحفوظ"],
+  forgetAll: [
+    "Remove the list and every correction from this browser? Corrections that you have not downloaded are lost.",
+    "هل تريد حذف القائمة وكل التصحيحات من هذا المتصفح؟ ستضيع التصحيحات التي لم تنزّلها.",
+  ],
+
+  // Why a file or a post was refused, by the service's codes.
+  moved: ["The file changed or moved. Choose it again.", "تغيّر الملف أو نُقل. اختره من جديد."],
+  file_bytes: ["The file holds over {limit} bytes. Split it up.", "حجم الملف يتجاوز {limit} بايت. قسّمه إلى ملفات أصغر."],
+  file_rows: ["The file has over {limit} rows. Split it up.", "عدد صفوف الملف يتجاوز {limit}. قسّمه إلى ملفات أصغر."],
+  file_characters: [
+    "The file's posts have over {limit} characters in all. Split it up.",
+    "مجموع حروف المنشورات يتجاوز {limit}. قسّم الملف إلى ملفات أصغر.",
+  ],
+  text_characters: ["The post has over {limit} characters. Check it in parts.", "عدد حروف المنشور يتجاوز {limit}. افحصه على أجزاء."],
+  explained_characters: [
+    "Words are weighed only in posts of up to {limit} characters. Check it in parts.",
+    "لا تُعرض الكلمات المؤثرة إذا تجاوز عدد الحروف {limit}. افحص المنشور على أجزاء.",
+  ],
+  body_bytes: ["The post is too long. Check it in parts.", "المنشور أطول من المسموح. افحصه على أجزاء."],
+  text_column: [
+    "It is not clear which column holds the posts. Type its number under Text column. The columns are {columns}",
+    "لم يتضح أي عمود فيه المنشورات. اكتب رقمه في خانة «عمود النص». الأعمدة هي {columns}",
+  ],
+  several_sheets: [
+    "The file has several sheets or lists. Save the one with the posts as a file of its own.",
+    "في الملف عدة أوراق أو قوائم. احفظ التي فيها المنشورات في ملف مستقل.",
+  ],
+  empty_file: ["The file is empty. Choose one with posts.", "الملف فارغ. اختر ملفًا فيه منشورات."],
+  encoding: [
+    "The file's letters cannot be read for sure. Save it as an Excel workbook, or as CSV UTF-8.",
+    "تعذّر تحديد ترميز حروف الملف. احفظه مصنّف إكسل، أو بصيغة CSV UTF-8.",
+  ],
+  not_posts: [
+    "This is no table or text that can be read. Save the posts as an Excel workbook, or as CSV UTF-8.",
+    "هذا الملف ليس جدولًا ولا نصًا يمكن قراءته. احفظ المنشورات في مصنّف إكسل، أو بصيغة CSV UTF-8.",
+  ],
+  damaged_file: [
+    "The file is damaged, is an archive, or has a password. Open it, and save the posts again without a password.",
+    "الملف تالف أو مضغوط أو محمي بكلمة مرور. افتحه ثم احفظ المنشورات من جديد بلا كلمة مرور.",
+  ],
+  bad_line: [
+    "Line {line} of the file cannot be read. Mend or delete it, and choose the file again.",
+    "تعذّرت قراءة السطر {line} من الملف. أصلحه أو احذفه، ثم اختر الملف من جديد.",
+  ],
+  too_much: [
+    "The file has too long a row, or too many cells. Delete what you do not need, or split it up.",
+    "في الملف صف أطول من المسموح أو خلايا أكثر من المسموح. احذف ما لا تحتاج إليه، أو قسّم الملف.",
+  ],
+  unreadable_file: [
+    "The file cannot be read. Save the posts as an Excel workbook, or as CSV UTF-8.",
+    "تعذّرت قراءة الملف. احفظ المنشورات في مصنّف إكسل، أو بصيغة CSV UTF-8.",
   ],
 
   // The kinds of disguise.

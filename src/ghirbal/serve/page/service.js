@@ -1,7 +1,7 @@
 // Asking the service, and telling the moderator when that fails.
 
 import { byId } from "./elements.js";
-import { say } from "./language.js";
+import { hasPhrase, say } from "./language.js";
 
 const BUSY = [429, 503];
 const TRIES = 10;
@@ -33,20 +33,43 @@ export async function request(path, content) {
   }
 }
 
-export const ask = async (path, content) => (await request(path, content)).json();
+export async function ask(path, content) {
+  const answer = await (await request(path, content)).json();
+  if (answer.results?.some((result) => result.model_version !== session.model.model_version)) await noticeModel();
+  return answer;
+}
+
+// The service may have taken up another model, with other labels, since the page was opened.
+export async function noticeModel() {
+  const model = await ask("model");
+  const isChanged = session.model !== null && session.model.model_version !== model.model_version;
+  session.model = model;
+  byId("model").textContent = `${model.name} · ${model.kind} · ${model.model_version}`;
+  if (!isChanged) return;
+  byId("new-model").hidden = false;
+  dispatchEvent(new Event("modelchange"));
+}
 
 async function problemOf(response) {
   if (response.status === 401) {
     byId("unlock").hidden = false;
     return new Problem(session.key ? "wrongKey" : null);
   }
-  const { detail } = await response.json().catch(() => ({ detail: `HTTP ${response.status}` }));
-  return new Problem("refused", detail);
+  const { detail, code, values } = await response.json().catch(() => ({ detail: `HTTP ${response.status}` }));
+  if (BUSY.includes(response.status)) return new Problem("busy");
+  return hasPhrase(code) ? new Problem(code, "", values) : new Problem("refused", detail);
 }
 
-// Runs what the moderator asked for, and shows any problem.
+let running = 0;
+
+function countRunning(change) {
+  byId("working").hidden = (running += change) === 0;
+}
+
+// Runs what the moderator asked for, and shows that it runs, and any problem.
 export async function attempt(work) {
   byId("problem").hidden = true;
+  countRunning(1);
   try {
     await work();
   } catch (error) {
@@ -54,6 +77,8 @@ export async function attempt(work) {
     say(byId("problem-lead"), error.lead ?? "refused", error.values);
     byId("problem-detail").textContent = error.message;
     byId("problem").hidden = false;
+  } finally {
+    countRunning(-1);
   }
 }
 
