@@ -9,6 +9,7 @@ import pytest
 
 import ghirbal
 from ghirbal.models import create
+from ghirbal.text import get_profile
 from ghirbal.text.packed import pack
 
 
@@ -28,7 +29,7 @@ def model(request, defended):
 def test_numbers_are_read_as_they_are_written(model):
     forms = ["{}-{}", "{}/{}", "{} - {}", "{}:{}", "{}{} ر.س", "{}.{}د.ك", "من {} ل {}", "{} ص و {} م", "ب{} او {}كيلو"]
     posts = [form.format(one, other) for form in forms for one in range(10) for other in range(10)]
-    posts += ["كل ب 10 جنيه", "KLB-7MAR-2024", "H2O", "7MAR2024"]
+    posts += ["كل ب 10 جنيه", "KLB-7MAR-2024", "H2O", "7MAR2024", "س1 ج2", "فيتامين د3", "شقة 3 غ و 2 ح"]
     assert [list(filter(str.isdigit, read)) for read in model.reader()(posts)] == [
         list(filter(str.isdigit, post)) for post in posts
     ]
@@ -61,7 +62,7 @@ def test_a_guess_asks_for_review_and_is_shown(defended):
     assert (explained.decision, explained.reason, explained.reading) == ("review", "guessed-reading", "شكرا يا كلب")
 
 
-@pytest.mark.parametrize("post", ["يا كل ب", "شكرا يا حمور", "ya kalp", "انت عٮى"])
+@pytest.mark.parametrize("post", ["يا كل ب", "شكرا يا حمور", "ya kalp", "اللوحة ك ل ب 1234", "انت عٮى"])
 def test_the_certain_reading_invents_no_insult(defended, post):
     assert not {"كلب", "حمار", "غبي"} & set(defended.reader(guessing=False)([post])[0].split())
 
@@ -71,7 +72,21 @@ MISREAD = [
     for saved, read in (("utf-8", "cp1252"), ("utf-8", "cp1256"), ("cp1256", "latin-1"))
 ]
 FOREIGN = ["fuck you stupid idiot", "bu kalp senin", "هیچ کس در خانه نیست", "یہ بہت اچھا ہے", "ты дурак", "你好世界"]
-READABLE = ["", "123", "😂", "https://example.com", "@user", "ok", "5 kg", "Ahmed Ali", "sba7 el 5eir", "Salam khoya"]
+READABLE = [
+    "",
+    "123",
+    "😂",
+    "https://example.com",
+    "@user",
+    "ok",
+    "5 kg",
+    "Ahmed Ali",
+    "Mohamed",
+    "a@b.com",
+    "أین أنت",
+    "sba7 el 5eir",
+    "Salam khoya",
+]
 READABLE += ["شكرا Mohamed Salah", "اشتريت iphone pro max", "ليش?????", "شلونك چبدي", "کیف حالک یا صدیقی"]
 
 
@@ -120,6 +135,12 @@ def test_the_wary_reading_works_with_ordinary_spelling(sample_parts, tmp_path):
     spelled.save(tmp_path / "model")
     for model in (spelled, ghirbal.load(tmp_path / "model")):
         assert model.reader()(["أنت حمور في المدرسة"]) == ghirbal.normalize(["انت حمار في المدرسه"], "defended-spelled")
+
+
+def test_an_outline_is_a_guess():
+    skeleton = get_profile("skeleton")
+    assert len(set(skeleton(["حمار", "خمار"]))) == 1
+    assert skeleton.certain()(["حمار", "خمار"]) == ["حمار", "خمار"]
 
 
 def test_no_posts_give_no_answers(model):

@@ -22,7 +22,7 @@ from ghirbal.text.normalizer import Normalize
 from ghirbal.text.packed import Packed
 from ghirbal.text.profile import Profile
 from ghirbal.text.restoration.counts import count_shareable_words, shipped_counts
-from ghirbal.text.steps import Aligned, Step, Substitute
+from ghirbal.text.steps import Aligned, Reading, Step, Substitute
 
 _FILE = "skeletons.txt.gz"
 _NORMALIZE = Normalize(emoji_joiners=False)
@@ -122,6 +122,14 @@ class Skeleton(Step):
 
     def align(self, text: str) -> Aligned:
         return self._parts.align(text)
+
+    def read(self, texts: Packed) -> Reading:
+        reading = super().read(texts)
+        return reading._replace(doubtful=~reading.doubtful)
+
+    def certain(self) -> Step:
+        """To read a word by its outline may be to read it as another, so only the words as written are certain."""
+        return _NORMALIZE
 
     def fit(self, texts: Sequence[str]) -> Self:
         return type(self)(_weights(count_shareable_words(Profile("", (_NORMALIZE,))(texts), shipped_counts())))

@@ -39,7 +39,7 @@ _FOREIGN = word_set("""
 """)
 # Persian, then Urdu, Kurdish and Pashto, as normalising leaves them.
 _IN_ARABIC_SCRIPT = word_set("""
-    است نيست هست هستم هستي هستيد هستند نيستم را از كه اين انها هيچ خيلي براي شما چه چرا چي چطور چطوري چگونه كجا كجاست
+    است نيست هست هستم هستي هستيد هستند نيستم را از كه انها هيچ خيلي براي شما چه چرا چي چطور چطوري چگونه كجا كجاست
     بود بودم شده شود ميشه نميشه كرد كردم كردن كرده كند كنم كنيد ميكنم ميكني ميكنه دارم دارد داريم ندارم خانه خونه خوب
     خوبي خوبم امروز فردا ديروز هميشه يك نمي ميخوام ميخواهم ميدونم نميدونم باشد باشه بايد اگر چون ديگر ديگه هنوز شايد
     خود خودت خودم دوست دوستت دوستان زندگي مردم كشور بزرگ كوچك زيبا بسيار بيشتر پس پيش چند چيز چيزي امد امديد رفتم ميرم
@@ -53,7 +53,9 @@ _DIGIT_FOR_LETTER = re.compile(
     r"(?=(?:[0-9]*[a-z]){2})(?:[a-z]*[235679][a-z][a-z0-9]*|[a-z]+[aeiou][379])",
 )
 # Letters and endings that Arabizi has little use for.
-_EUROPEAN = re.compile(r"[pvxäöüóíáú]|c(?!h)|wh|oa|ght|(?:ing|ed|ly|ous|ful|ness|less|ble|ge|ce|te|ts|rs|ns|st|nt)$")
+_EUROPEAN = re.compile(
+    r"[pvxäöüóíáú]|c(?!h)|wh|oa|ght|(?:ing|(?<!m)ed|ly|ous|ful|ness|less|ble|ge|ce|te|ts|rs|ns|st|nt)$"
+)
 
 
 def is_arabizi(word: str) -> bool:

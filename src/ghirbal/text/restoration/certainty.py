@@ -68,7 +68,7 @@ def is_certain(written: str, word: str, lexicon: Lexicon) -> bool:
     pieces = _PIECE.findall(written)
     if _DOTLESS.intersection(written):
         return _share_of_outline("".join(pieces), word, lexicon) >= _LEAST_SHARE
-    if not spells(written.lower(), word):
+    if len(word) < 2 or not spells(written.lower(), word):
         return False
     if len(pieces) < 2 or (len(pieces) > 2 and sum(len(piece) == 1 for piece in pieces) > 1):
         return True

@@ -1,4 +1,4 @@
-"""Numbers, dates, prices, units, abbreviations and codes. They are what they seem, so restoration passes them by."""
+"""Numbers, dates, prices, units, abbreviations, codes and e-mail addresses, which restoration passes by."""
 
 import re
 from collections.abc import Iterator
@@ -22,12 +22,13 @@ _ABBREVIATIONS = word_set("""
 """)
 
 _ARABIC = "[ء-يگچپڤ]"
-# Every match starts with a digit or a dot, which lets the search skip ordinary text.
+# Every match starts with a digit, a dot or an @, which lets the search skip ordinary text.
 # Three numbers in a row, or more, are one match.
 _DIGITS = re.compile(r"[0-9](?:[0-9]|[.,:/٫٬-][0-9])*(?:(?:[^\w\n]{1,3}[0-9]+){2,}\b)?")
 _DOT = re.compile(rf"\.(?<=\W{_ARABIC}\.)(?<!{_ARABIC}\.{_ARABIC}\.)(?:{_ARABIC}\b\.?){{1,4}}")
 # The commonest case, which needs no closer look.
 _AMONG_WORDS = re.compile(rf"(?<={_ARABIC}{{2}} )[0-9]+(?: {_ARABIC}{{2}}|\n)")
+_MAILBOX, _DOMAIN = re.compile(r"[A-Za-z0-9._+-]*"), re.compile(r"@(?<=\w@)[A-Za-z0-9-]{1,60}\.[A-Za-z.]{2,30}")
 _WORD_AFTER = re.compile(r"[^\W\d_]{0,20}")
 _CODE_AFTER = re.compile(r"[A-Za-z0-9]{0,40}(?:[-_/][A-Za-z0-9]{1,40}){0,8}")
 _SINGLES_AFTER = re.compile(r"(?:[^\w\n]{1,3}[^\W_](?![^\W_])|_[^\W_](?![^\W_])){0,6}")
@@ -36,6 +37,8 @@ _NUMBER_IN_CODE = re.compile(r"(?:^|[-_/])[0-9]{2,}|[0-9]{3,}")
 _DATE = re.compile(r"[0-9]{1,2}[-/]?(?i:mar)(?:[-/ ]?[0-9]{2,4}\b)|[0-9]{1,2}[-/](?i:mar)\b")
 _BETWEEN_NUMBERS = frozenset("وبلفصمدسثكجهx")
 _SHORT_CODES = word_set("h2o h2s n2o b2b b2c c2c p2p")
+# The three letters of a number plate, which never follow يا.
+_PLATE = re.compile("(?: [ابجحدرسصطعفقكلمنهوي]){3}")
 _REACH = 60
 
 
@@ -45,14 +48,20 @@ def literals(texts: Lines) -> Iterator[tuple[int, int]]:
         if _AMONG_WORDS.match(found.string, found.start()):
             yield at, at + len(found[0])
             continue
-        before = found.string[max(found.start() - _REACH, 0) : found.start()][::-1]
-        if reach := _around_number(found[0], before, found.string[found.end() : found.end() + _REACH]):
+        if reach := _around_number(found[0], _before(found), found.string[found.end() : found.end() + _REACH]):
             yield at - reach[0], at + len(found[0]) + reach[1]
         if date := _DATE.match(found.string, found.start()):
             yield at, at + len(date[0])
+    for at, found in texts.matches(_DOMAIN):
+        yield at - len(_match(_MAILBOX, _before(found))), at + len(found[0])
     for at, found in texts.matches(_DOT):
         if found.string[found.start() - 1] + found[0].replace(".", "") in _ABBREVIATIONS:
             yield at - 1, at + len(found[0])
+
+
+def _before(found: re.Match[str]) -> str:
+    """Backwards, so that a pattern can be matched outwards from the match."""
+    return found.string[max(found.start() - _REACH, 0) : found.start()][::-1]
 
 
 def _match(pattern: re.Pattern[str], text: str) -> str:
@@ -71,12 +80,16 @@ def _around_number(number: str, before: str, after: str) -> tuple[int, int] | No
         goes_on = before[len(head) : len(head) + 1].isdigit() or after[len(tail) : len(tail) + 1].isdigit()
         # One digit between two letters, or beside another digit of the word, is more likely a letter.
         is_letter = len(number) == 1 and (goes_on or (head and len(tail) == 1))
-        if not unit or is_letter or head[::-1] not in _LETTER_BEFORE_NUMBER:
+        numbered = head[::-1] in _LETTER_BEFORE_NUMBER or (len(head) == 1 and not tail)
+        if not unit or is_letter or not numbered:
             return None
         if len(tail) == 1 and _letters(tail + (rest := _match(_SINGLES_AFTER, after[1:]))) in _ABBREVIATIONS:
             tail += rest
         return len(head), len(tail)
     head, tail = _match(_SINGLES_AFTER, before), _match(_SINGLES_AFTER, after)
+    if len(number) in (3, 4) and not before[len(head) :].startswith(" اي"):
+        plate = [len(run) if _PLATE.fullmatch(run) else _short(run, run is head) for run in (head, tail)]
+        return plate[0], plate[1]
     if len(number) == 1 and _spells_word(head[::-1] + number + tail):
         return None
     return _short(head, backwards=True), _short(tail, backwards=False)
@@ -96,7 +109,7 @@ def _short(singles: str, backwards: bool) -> int:
 def _spells_word(run: str) -> bool:
     """Single letters and digits, such as 7 م ا ر, with more letters than a sum or a list has."""
     letters, digits = _letters(run), sum(map(str.isdigit, run))
-    if digits > 1 and _BETWEEN_NUMBERS.issuperset(letters):
+    if digits > 1 and (_BETWEEN_NUMBERS.issuperset(letters) or ("و" in letters and len(letters) < 4)):
         return False
     enough = len(letters.replace("و", "")) > 1 and len(letters) >= digits + (len(letters) < 3)
     return enough and letters not in _ABBREVIATIONS and (len(letters) > 2 or len(set(run[1::2])) == 1)
