@@ -1,6 +1,7 @@
 """Decisions on whole posts: a guess never blocks, a trick changes nothing, and unreadable text is handed over."""
 
 import json
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -15,7 +16,7 @@ from ghirbal.text.packed import pack
 
 def ready_to_block(model, above=0.6):
     """The sample is too small for a threshold that blocks anything."""
-    model = model.trainable_copy()
+    model = copy(model)
     model.policy_ = replace(model.policy_, block_above=above, review_above=0.4)
     return model
 

@@ -10,7 +10,7 @@ from ghirbal.text.packed import Offsets, Packed, decode
 from ghirbal.text.steps import Mask
 
 # Each match or change gets a closer look in Python, which costs as much as scoring 50 characters does.
-_LOOKS_A_POST, _CHARACTERS_A_LOOK = 150, 30
+_LOOKS_A_POST, _CHARACTERS_A_LOOK = 150, 80
 
 
 def _most_looks(texts: Packed) -> Offsets:

@@ -39,6 +39,8 @@ _BETWEEN_NUMBERS = frozenset("وبلفصمدسثكجهx")
 _SHORT_CODES = word_set("h2o h2s n2o b2b b2c c2c p2p")
 # The three letters of a number plate, which never follow يا.
 _PLATE = re.compile("(?: [ابجحدرسصطعفقكلمنهوي]){3}")
+# Question, answer, metre, page and the like.
+_NUMBERED = frozenset("سجمدصطق")
 _REACH = 60
 
 
@@ -80,7 +82,7 @@ def _around_number(number: str, before: str, after: str) -> tuple[int, int] | No
         goes_on = before[len(head) : len(head) + 1].isdigit() or after[len(tail) : len(tail) + 1].isdigit()
         # One digit between two letters, or beside another digit of the word, is more likely a letter.
         is_letter = len(number) == 1 and (goes_on or (head and len(tail) == 1))
-        numbered = head[::-1] in _LETTER_BEFORE_NUMBER or (len(head) == 1 and not tail)
+        numbered = head[::-1] in _LETTER_BEFORE_NUMBER or (head in _NUMBERED and not tail)
         if not unit or is_letter or not numbered:
             return None
         if len(tail) == 1 and _letters(tail + (rest := _match(_SINGLES_AFTER, after[1:]))) in _ABBREVIATIONS:
