@@ -46,7 +46,7 @@ def test_metrics_match_scikit_learn(classes):
     assert (result.macro_precision, result.macro_recall, result.macro_f1) == pytest.approx(macro)
     assert result.accuracy == pytest.approx(metrics.accuracy_score(data.labels, predicted))
     assert result.confusion == metrics.confusion_matrix(data.labels, predicted).tolist()
-    expected = np.transpose(metrics.precision_recall_fscore_support(data.labels, predicted))
+    expected = np.transpose(metrics.precision_recall_fscore_support(data.labels, predicted, average=None))
     for name, wanted, column in zip(classes, expected, probabilities.T, strict=True):
         scores, positive = result.per_class[name], np.array(data.labels) == name
         assert (scores.precision, scores.recall, scores.f1, scores.support) == pytest.approx(wanted)

@@ -1,0 +1,81 @@
+"""From normalised posts to the rows of the embedding table that each word sums."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ghirbal.estimators.chars.features import Evidence, hash_words
+from ghirbal.jit import kernel
+from ghirbal.text.hashing import ABSENT, Hashes, Vocabulary, column_of
+from ghirbal.text.matching.known import Known
+from ghirbal.text.matching.matcher import Matcher
+from ghirbal.text.matching.words import Bytes, Words, cut, text_keys
+from ghirbal.text.packed import Offsets, Packed, pack
+
+Columns = NDArray[np.int32]
+
+
+class Bags(NamedTuple):
+    """Word `i` sums the rows `columns[words[i]:words[i + 1]]`, and post `p` has the words from `posts[p]`."""
+
+    columns: Columns
+    words: Offsets
+    posts: Offsets
+
+
+@dataclass(frozen=True, eq=False)
+class WordLists:
+    """Known words, the commonest first; and entries to look for in disguise too, each with its group and worth."""
+
+    known_words: Sequence[str]
+    entries: Sequence[str]
+    groups: Bytes
+    worth: NDArray[np.float32]
+    costs: Bytes
+
+    @cached_property
+    def known(self) -> Known:
+        return Known(self.known_words)
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return Matcher(self.entries, self.worth, self.costs)
+
+    @cached_property
+    def _entry_keys(self) -> Hashes:
+        return text_keys(cut(pack(self.entries)))
+
+    def evidence(self, words: Words) -> Evidence:
+        ranks, doubtful = self.known.ranks(words)
+        return Evidence(ranks, doubtful, self.matcher.find(words, doubtful), self.known.keys, self._entry_keys, self.groups)
+
+    def features(self, texts: Packed, guessing: bool = True) -> tuple[Hashes, Offsets, Offsets]:
+        """The hashes, where each word's start, and where each post's words start."""
+        words = cut(texts)
+        return *hash_words(words, self.evidence(words), guessing), words.posts
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    lists: WordLists
+    vocabulary: Vocabulary
+
+    def __call__(self, texts: Packed, guessing: bool = True) -> Bags:
+        hashes, ends, posts = self.lists.features(texts, guessing)
+        return Bags(_columns(hashes, ends, self.vocabulary.slots), ends, posts)
+
+
+@kernel
+def _columns(hashes: Hashes, ends: Offsets, slots: Hashes) -> Columns:
+    """Leaves out the features that have no column, and updates `ends`."""
+    columns, count, start = np.empty(len(hashes), np.int32), 0, 0
+    for word in range(1, len(ends)):
+        for hashed in hashes[start : ends[word]]:
+            columns[count] = column_of(hashed, slots)
+            count += columns[count] != ABSENT
+        start, ends[word] = ends[word], count
+    return columns[:count]
