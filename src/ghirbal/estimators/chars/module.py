@@ -39,12 +39,6 @@ class CharsModule(nn.Module):
         layers = (_array(part) for layer in (self.near, self.deep, self.head) for part in (layer.weight.T, layer.bias))
         return Weights(np.rint(table / scales[:, None]).astype(np.int8), scales, *layers)
 
-    def take(self, weights: Weights) -> None:
-        codes, scales, *layers = weights
-        own = (part for layer in (self.near, self.deep, self.head) for part in (layer.weight, layer.bias))
-        for parameter, values in zip([self.embeddings.weight, *own], [(codes * scales[:, None]).T, *layers], strict=True):
-            parameter.data.copy_(torch.tensor(values.T))
-
 
 def _array(tensor: Tensor) -> Floats:
     return tensor.detach().cpu().contiguous().numpy().copy()

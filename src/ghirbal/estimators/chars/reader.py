@@ -26,6 +26,14 @@ class Bags(NamedTuple):
     words: Offsets
     posts: Offsets
 
+    @classmethod
+    def joined(cls, parts: Sequence[Bags]) -> Bags:
+        def offsets(each: list[Offsets]) -> Offsets:
+            return np.concatenate([[0], *map(np.diff, each)]).cumsum()
+
+        columns, words, posts = map(list, zip(*parts, strict=True))
+        return cls(np.concatenate(columns), offsets(words), offsets(posts))
+
 
 @dataclass(frozen=True, eq=False)
 class WordLists:
@@ -78,4 +86,33 @@ def _columns(hashes: Hashes, ends: Offsets, slots: Hashes) -> Columns:
             columns[count] = column_of(hashed, slots)
             count += columns[count] != ABSENT
         start, ends[word] = ends[word], count
-    return columns[:count]
+    return columns[:count].copy()
+
+
+def gathered(
+    bags: Bags, posts: Offsets, naming: NDArray[np.bool_], word_dropout: float, dropout: float, rng: np.random.Generator
+) -> Bags:
+    """Some of the posts, less some features: by chance, all that name a word, or any one of them."""
+    starts, ends = bags.posts[posts], bags.posts[posts + 1]
+    kept_posts = np.append(0, (ends - starts).cumsum())
+    draws = rng.random((bags.words[ends] - bags.words[starts]).sum() + kept_posts[-1], np.float32)
+    kept = Bags(np.empty(len(draws), np.int32), np.zeros(kept_posts[-1] + 1, np.int64), kept_posts)
+    _gather(bags, starts, ends, naming, word_dropout, dropout, draws, kept)
+    return kept._replace(columns=kept.columns[: kept.words[-1]])
+
+
+@kernel
+def _gather(
+    bags: Bags, starts: Offsets, ends: Offsets, naming: NDArray[np.bool_], word_dropout: float, dropout: float,
+    draws: NDArray[np.float32], kept: Bags,
+) -> None:  # fmt: skip
+    count = words = drawn = 0
+    for post in range(len(starts)):
+        for word in range(starts[post], ends[post]):
+            chance = 1.0 if draws[drawn] < word_dropout else dropout
+            for column in bags.columns[bags.words[word] : bags.words[word + 1]]:
+                drawn += 1
+                kept.columns[count] = column
+                count += not naming[column] or draws[drawn] >= chance
+            words, drawn = words + 1, drawn + 1
+            kept.words[words] = count

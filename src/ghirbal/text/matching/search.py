@@ -31,6 +31,8 @@ _GLUED = 7 * NAT
 _DROP, _SWAP, _STRAY, _GAP, _REPEAT = 17 * NAT // 2, 15 * NAT // 2, 19 * NAT // 2, NAT, NAT
 # Digits, dotless and decorated letters cost no more than this, and spell no other word.
 _UNMISTAKABLE = 2 * NAT
+# A slip and two changed letters.
+_DEAREST = 21 * NAT
 _MOST_WORDS, _MOST_FRAGMENTS, _MOST_COMMON = 5, 3, 2
 # The last two rows of `Workspace.marks`.
 _HEADS, _FITS = LONGEST_FORM + 1, LONGEST_FORM + 2
@@ -71,7 +73,7 @@ def find(words: Words, doubtful: NDArray[np.bool_], index: Index, work: Workspac
     """Only stretches with a doubtful word are searched for disguises."""
     bounds, count = words.bounds, len(words.gaps)
     for first in range(count):
-        start, doubts, fragments, lone = bounds[first], 0, 0, 0
+        start, doubts, fragments, lone, whole = bounds[first], 0, 0, 0, 0
         for size in range(LONGEST_CLITIC + 1):
             inside = size < bounds[first + 1] - start
             work.before[size] = _affix_cost(index.prefixes, index.prefix_costs, words.sums, start, start + size) if inside else IMPOSSIBLE
@@ -84,16 +86,17 @@ def find(words: Words, doubtful: NDArray[np.bool_], index: Index, work: Workspac
             fragments += 1
             doubts += doubtful[last]
             lone += end - bounds[last] == 1
+            whole += not doubtful[last] and end - bounds[last] > 3
             if fragments - lone > _MOST_WORDS or fragments > LONGEST_FORM:
                 break
             for size in range(LONGEST_CLITIC + 1):
                 inside = size < end - bounds[last]
                 work.after[size] = _affix_cost(index.suffixes, index.suffix_costs, words.sums, end - size, end) if inside else IMPOSSIBLE
             _find_written(words, first, last, fragments, index, work, found[first, WRITTEN])
-            if doubts and fragments - doubts <= _MOST_COMMON and fragments - lone <= _MOST_FRAGMENTS and index.kinds[words.letters[start]] != EMOJI:
+            if doubts and whole <= 1 and fragments - doubts <= _MOST_COMMON and fragments - lone <= _MOST_FRAGMENTS and index.kinds[words.letters[start]] != EMOJI:
                 # Words that could each stand alone have an innocent reading, unless symbols alone part them.
                 unbroken = fragments == 1 or lone == fragments > 2 or doubts == fragments > lone or not words.gaps[last] & BLANK
-                _find_disguised(words, first, last, fragments, unbroken, index, work, found[first, DISGUISED])
+                _find_disguised(words, first, last, fragments, whole == 0, unbroken, index, work, found[first, DISGUISED])
 
 
 @inline
@@ -104,7 +107,7 @@ def _takes(letters: int, prefix: int, suffix: int) -> bool:
 
 @inline
 def _offer(match: np.void, index: Index, entry: int, last: int, letters: int, cost: int, clitics: int, certain: bool) -> None:
-    merit = index.worth[entry] + 2 * NAT * letters - cost - clitics // 2
+    merit = index.worth[entry] + 3 * NAT * letters // 2 - cost - clitics // 2
     if match["entry"] < 0 or merit > match["merit"]:
         match["entry"], match["last"], match["merit"], match["letters"] = entry, last, merit, letters
         match["cost"], match["clitics"], match["certain"] = cost, clitics, certain
@@ -125,7 +128,7 @@ def _find_written(words: Words, first: int, last: int, fragments: int, index: In
 
 @tight_kernel
 def _find_disguised(
-    words: Words, first: int, last: int, fragments: int, unbroken: bool, index: Index, work: Workspace, match: np.void
+    words: Words, first: int, last: int, fragments: int, may_slip: bool, unbroken: bool, index: Index, work: Workspace, match: np.void
 ) -> None:
     start, end, size = words.bounds[first], words.bounds[last + 1], 0
     for at in range(start, end):
@@ -151,7 +154,7 @@ def _find_disguised(
                 repeats = work.places[tail] - work.places[head] > letters
                 spent = (_GAP if fragments > 1 else 0) + (_REPEAT if repeats else 0)
                 clitics = min(before, _GLUED) + min(after, _GLUED)
-                slips = usual and max(before, after) < _UNUSUAL and letters > 2 and (fragments == 1 or head == 0)
+                slips = may_slip and usual and max(before, after) < _UNUSUAL and letters > 2 and (fragments == 1 or head == 0)
                 _compare(work.seen[head:tail], slips, spent, clitics, unbroken and usual, last, index, work.marks, match)
 
 
@@ -173,7 +176,7 @@ def _compare(
                 entry = forms.entries[form]
                 if entry >= 0:
                     cost, dearest = _cheapest(seen, forms.letters[form], length, forms.costs)
-                    if cost + spent <= 5 * NAT * (length - 1) + NAT:
+                    if cost + spent <= min(5 * NAT * (length - 1) + NAT, _DEAREST):
                         _offer(match, index, entry, last, length, cost + spent, clitics, unbroken and dearest <= _UNMISTAKABLE)
 
 

@@ -1,0 +1,1 @@
+"""The character network: it trains with torch, and scores without it."""

@@ -1,0 +1,109 @@
+"""What the network trains on in each epoch: the posts, random disguises of them, and the worst disguises found."""
+
+import hashlib
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch.nn import functional
+
+from ghirbal.estimators.base import Task
+from ghirbal.estimators.chars.module import CharsModule
+from ghirbal.estimators.chars.opponent import at_random, by_search
+from ghirbal.estimators.chars.reader import Bags, Reader, gathered
+from ghirbal.estimators.examples import Training
+from ghirbal.estimators.neural.loop import Examples, Part, Validation
+from ghirbal.estimators.scores import Scores
+from ghirbal.text.packed import chunks, pack
+
+# The chance that a word loses the features that name it, so that the word lists are learned, and that any one is lost.
+_WORD_DROPOUT, _FEATURE_DROPOUT = 0.15, 0.15
+_CATEGORY_WEIGHT = 0.5
+_SURE = 0.8
+_SEARCHED_TOGETHER = 500
+
+
+@dataclass
+class CharsLesson:
+    module: CharsModule
+    reader: Reader
+    training: Training
+    prepared: list[str]
+    task: Task
+    batch_size: int
+    # In each epoch: the share of the posts that get a random disguise, and the number that are searched.
+    disguised: float
+    searched: int
+
+    def __post_init__(self) -> None:
+        rows, self.held = self.training.split()
+        self._rows, self._weights = self.training.balanced(rows, self.task.balance, self.task.seed)
+        self._plain, self._naming = self._read(self.prepared), self.reader.vocabulary.is_word()
+        targets = self.training.targets[self._rows]
+        sure = targets[:, list(self.task.harmful)].sum(axis=1) if self.task.harmful else targets.max(axis=1)
+        self._worth_hiding = np.flatnonzero(sure >= _SURE)
+        self._epochs = 0
+        self._found: list[tuple[int, str]] = []
+
+    def identity(self) -> bytes:
+        return hashlib.sha256(self._plain.columns.tobytes() + self.training.targets.tobytes()).digest()
+
+    def batches(self, rng: np.random.Generator) -> list[Examples]:
+        """An example is a place in `_rows`. Those past its end are this epoch's disguised copies."""
+        draws, count = Random(int(rng.integers(2**32))), len(self._rows)
+        chosen = rng.choice(count, int(self.disguised * count), p=self._weights / self._weights.sum())
+        copies = [(at, at_random(self.training.texts[self._rows[at]], draws)) for at in chosen.tolist()]
+        if self._epochs and len(self._worth_hiding):
+            self._found += self._search(rng.permutation(self._worth_hiding)[: self.searched], draws)
+        # The newest disguises are all used, and as many of the older ones.
+        room = 3 * min(self.searched, len(self._worth_hiding))
+        older = self._found[: -room or None]
+        copies += self._found[len(older) :] + draws.sample(older, min(len(older), room))
+        self._copies = self._read(self.task.profile([text for _, text in copies]))
+        self._places = np.append(np.arange(count), [at for at, _ in copies]).astype(np.int64)
+        self._epochs += 1
+        steps = math.ceil((count + len(chosen) + room) / self.batch_size)
+        return [np.sort(batch) for batch in np.array_split(rng.permutation(len(self._places)), steps)]
+
+    def parts(self, examples: Examples, rng: np.random.Generator) -> Iterator[Part]:
+        count, dropout = len(self._rows), (self._naming, _WORD_DROPOUT, _FEATURE_DROPOUT, rng)
+        plain = gathered(self._plain, self._rows[examples[examples < count]], *dropout)
+        bags = Bags.joined([plain, gathered(self._copies, examples[examples >= count] - count, *dropout)])
+        places = self._places[examples]
+        yield self._part(bags, self._rows[places], self._weights[places])
+
+    def validate(self) -> Validation:
+        """Later epochs hold against more disguises, which plain posts cannot show, so the last is kept."""
+        bags = gathered(self._plain, self.held, self._naming, 0.0, 0.0, np.random.default_rng(0))
+        loss, right, count = self._part(bags, self.held, np.ones(len(self.held)))
+        return Validation(float(loss) / max(count, 1), right / max(count, 1), self._epochs)
+
+    def _part(self, bags: Bags, rows: NDArray[np.int64], weights: Scores) -> Part:
+        logits, classes = self.module(bags).float(), self.training.classes
+        targets = logits.new_tensor(self.training.targets[rows])
+        loss = functional.cross_entropy(logits[:, :classes], targets[:, :classes], reduction="none")
+        wanted = targets[:, classes:]
+        each = functional.binary_cross_entropy_with_logits(logits[:, classes:], wanted.nan_to_num(), reduction="none")
+        loss = loss + _CATEGORY_WEIGHT * (each * ~wanted.isnan()).sum(dim=1)
+        right = torch.eq(logits[:, :classes].argmax(dim=1), targets[:, :classes].argmax(dim=1))
+        return Part((loss * logits.new_tensor(weights)).sum(), int(right.sum()), len(rows))
+
+    def _read(self, prepared: Sequence[str]) -> Bags:
+        return Bags.joined([self.reader(pack(chunk)) for chunk in [*chunks(prepared)] or [[]]])
+
+    def _search(self, places: Examples, rng: Random) -> list[tuple[int, str]]:
+        weights, found = self.module.weights(), list[tuple[int, str]]()
+
+        def margins(texts: list[str], labels: Sequence[int]) -> Scores:
+            logits = weights.logits(self._read(self.task.profile(texts)))[:, : self.training.classes]
+            return (logits[np.arange(len(texts)), labels] - logits.mean(axis=1)).astype(np.float64)
+
+        for part in np.array_split(places, len(places) // _SEARCHED_TOGETHER + 1) if len(places) else ():
+            rows = self._rows[part]
+            disguises = by_search([self.training.texts[row] for row in rows], self.training.labels[rows].tolist(), margins, rng)
+            found += [(at, text) for at, texts in zip(part.tolist(), disguises, strict=True) for text in texts]
+        return found
