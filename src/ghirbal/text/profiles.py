@@ -15,6 +15,7 @@ from ghirbal.text.steps import Substitute
 PROFILES = {
     "none": "ghirbal.text.profiles:none",
     "default": "ghirbal.text.profiles:default",
+    "unrestored": "ghirbal.text.profiles:unrestored",
     "defended": "ghirbal.text.profiles:defended",
     "defended-spelled": "ghirbal.text.profiles:defended_spelled",
     "skeleton": "ghirbal.text.profiles:skeleton",
@@ -38,6 +39,11 @@ def default() -> Profile:
 def defended() -> Profile:
     """The default profile, then restoration."""
     return Profile("defended", (Normalize(emoji_joiners=False), Restore()))
+
+
+def unrestored() -> Profile:
+    """The defence without restoration, for a model that reads disguises itself."""
+    return Profile("unrestored", defended().steps[:-1])
 
 
 def defended_spelled() -> Profile:

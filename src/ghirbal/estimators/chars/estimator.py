@@ -12,6 +12,7 @@ from ghirbal.errors import InputError
 from ghirbal.estimators.base import AttackBudget, Estimator, Expense, Task, Texts
 from ghirbal.estimators.chars.reader import Reader, WordLists
 from ghirbal.estimators.chars.weights import Weights
+from ghirbal.estimators.chars.table import Table
 from ghirbal.estimators.examples import HeldOut, Training
 from ghirbal.estimators.privacy import by_source
 from ghirbal.estimators.scores import Scores
@@ -39,9 +40,10 @@ class Chars(Estimator):
     channels: int = 128
     dropout: float = 0.2
     epochs: int = 6
-    learning_rate: float = 0.003
+    learning_rate: float = 0.002
+    embedding_rate: float = 0.1
     weight_decay: float = 0.1
-    batch_size: int = 512
+    batch_size: int = 128
     # In each epoch of a defended model: the share of the posts that get a random disguise, and the number searched.
     disguised: float = 0.5
     searched: int = 3000
@@ -65,8 +67,8 @@ class Chars(Estimator):
         risks = training.targets[rows][:, list(task.harmful)].sum(axis=1) if task.harmful else None
         self.reader_ = fit_reader(fit_lists(posts, risks), posts, self.features)
         with seeded(task.seed):
-            shape = len(self.reader_.vocabulary.hashes), self.dim, self.channels, training.targets.shape[1]
-            module = CharsModule(*shape, self.dropout)
+            table = Table(len(self.reader_.vocabulary.hashes), self.dim, self.embedding_rate, task.seed)
+            module = CharsModule(table, self.channels, training.targets.shape[1], self.dropout)
         batch_size = min(self.batch_size, len(prepared) // _LEAST_STEPS + 1)
         attacked = (self.disguised, self.searched) if task.defended else (0, 0)
         lesson = CharsLesson(module, self.reader_, training, prepared, task, batch_size, *attacked)
@@ -87,7 +89,7 @@ class Chars(Estimator):
         lists = self.reader_.lists
         arrays = {"hashes": self.reader_.vocabulary.hashes, "groups": lists.groups, "worth": lists.worth, "costs": lists.costs}
         save_file(arrays | self.weights_._asdict(), folder / _ARRAYS)
-        (folder / _WORDS).write_bytes(zstd.compress("\n".join([*lists.entries, *lists.known_words]).encode(), 19))
+        (folder / _WORDS).write_bytes(zstd.compress("\n".join([*lists.entries, *lists.known_words]).encode(), 12))
         return {"history": self.history_}
 
     def load(self, folder: Path, state: dict[str, Any], task: Task) -> None:

@@ -170,7 +170,7 @@ def _hash_words(
             if end - start > 1:
                 count = _spelling(words.letters[start : min(end, start + _MOST_LETTERS)], tables, view, hashes, count)
         for column in range(SAME_SHAPE, WITH_NEXT + 1 if guessing else 0):
-            if ranks[column] not in (UNKNOWN, ranks[OWN]):
+            if UNKNOWN != ranks[column] != ranks[OWN]:
                 # An unknown word's likeliest reading counts as that word itself.
                 likeliest = column == WITH_NEXT or (band == 0 and (column == SAME_SHAPE or ranks[SAME_SHAPE] == UNKNOWN))
                 hashes[count] = _naming(_WORD if likeliest else _NEAR, evidence.known_keys[ranks[column] - 1])

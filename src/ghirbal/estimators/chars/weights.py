@@ -1,6 +1,6 @@
 """The trained network, run without torch. `module.py` is the same network for training."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,29 +31,33 @@ class Weights(NamedTuple):
 
     def pooled(self, bags: Bags) -> Floats:
         """For each post, each channel's largest value, then its sum over the square root of the number of words."""
-        first = _windows(*bags, self.codes, self.scales) @ self.near
+        # One more word, with no features, stands beyond the ends of a post.
+        embedded = add_rows(bags.columns, np.append(bags.words, bags.words[-1]), self.codes, self.scales)
+        first = embedded.take(neighbours(bags.posts), axis=0).reshape(-1, len(self.near)) @ self.near
         first += self.near_bias
         np.maximum(first, 0, out=first)
         return _pool(first, first @ self.deep, self.deep_bias, bags.posts)
 
 
 @vectorised
-def _windows(columns: Columns, words: Offsets, posts: Offsets, codes: NDArray[np.int8], scales: Floats) -> Floats:
-    """Each word's embedding between those of the words before and after it."""
-    width = codes.shape[1]
-    windows, total = np.zeros((len(words) - 1, 3, width), np.float32), np.empty(width, np.float32)
-    for post in range(len(posts) - 1):
-        for word in range(posts[post], posts[post + 1]):
-            total[:] = 0
-            for column in columns[words[word] : words[word + 1]]:
-                row, scale = codes[column], scales[column]
-                for at in range(width):
-                    total[at] += scale * np.float32(row[at])
-            for reader in range(max(word - 1, posts[post]), min(word + 2, posts[post + 1])):
-                place = windows[reader, word - reader + 1]
-                for at in range(width):
-                    place[at] = total[at]
-    return windows.reshape(len(windows), 3 * width)
+def add_rows(columns: Columns, words: Offsets, rows: NDArray[Any], scales: Floats) -> Floats:
+    """Each word's embedding."""
+    sums = np.zeros((len(words) - 1, rows.shape[1]), np.float32)
+    for word in range(len(sums)):
+        total = sums[word]
+        for column in columns[words[word] : words[word + 1]]:
+            row, scale = rows[column], scales[column]
+            for at in range(len(total)):
+                total[at] += scale * np.float32(row[at])
+    return sums
+
+
+def neighbours(posts: Offsets) -> Offsets:
+    """The word before each word, itself and the word after. Where its post has none, the number of words stands."""
+    places = np.arange(posts[-1])[:, None] + np.arange(-1, 2)
+    filled = np.diff(posts) > 0
+    places[posts[:-1][filled], 0] = places[posts[1:][filled] - 1, 2] = posts[-1]
+    return places
 
 
 @vectorised
