@@ -4,6 +4,7 @@ import argparse
 import csv
 import gzip
 import hashlib
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +28,7 @@ CORPORA = ("corpus/posts-open.txt.gz", "corpus/maghrebi-open.txt.gz")
 PARTLY_UNSEEN = ("tasks/osact4/train.csv", "tasks/mpold/train.csv")
 # People call about this share of the posts marked `?` offensive.
 BORDERLINE = 0.65
+_MARKS = re.compile(r"<LF>|\\n|:[a-z_]{3,}:|\*[^*]{3,40}\*|^RT\b")
 
 
 class Post(NamedTuple):
@@ -37,9 +39,14 @@ class Post(NamedTuple):
 
     def row(self) -> list[str | float]:
         if self.codes is None:
-            return [self.text, self.harm, *(0 if self.harm == 0 and code != "s" else "" for code in CODES)]
+            return [tidy(self.text), self.harm, *(0 if self.harm == 0 and code != "s" else "" for code in CODES)]
         share = BORDERLINE if "?" in self.codes else 1
-        return [self.text, round(self.harm, 3), *(share * (code in self.codes) for code in CODES)]
+        return [tidy(self.text), round(self.harm, 3), *(share * (code in self.codes) for code in CODES)]
+
+
+def tidy(text: str) -> str:
+    """Without the marks that the sets' makers put for line breaks and emoji."""
+    return _MARKS.sub(" ", text).strip() or text
 
 
 def digest(text: str) -> str:
@@ -80,7 +87,9 @@ def labelled_posts(data: Path, labels: dict[str, str]) -> Iterator[Post]:
 
 
 def corpus_posts(data: Path) -> list[str]:
-    return [text for name in CORPORA for text in gzip.decompress((data / name).read_bytes()).decode().split("\n") if text]
+    return [
+        text for name in CORPORA for text in gzip.decompress((data / name).read_bytes()).decode().split("\n") if text
+    ]
 
 
 def written_posts() -> Iterator[Post]:
@@ -102,7 +111,7 @@ def main() -> None:
     given.out.mkdir(parents=True, exist_ok=True)
     with (given.out / "posts.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([["text", "harmful", *CODES.values()], *(post.row() for post in posts.values())])
-    unlabelled = (text for text in corpus_posts(given.data) if text not in posts)
+    unlabelled = (tidy(text) for text in corpus_posts(given.data) if text not in posts)
     (given.out / "corpus.txt").write_text("\n".join(unlabelled), encoding="utf-8")
 
 

@@ -16,6 +16,7 @@ from ghirbal.registry import choose, import_object
 
 TRAINABLE = {
     "linear": "ghirbal.estimators.linear.estimator:Linear",
+    "chars": "ghirbal.estimators.chars.estimator:Chars",
     "transformer": "ghirbal.estimators.transformer.estimator:Transformer",
     "ebert": "ghirbal.estimators.transformer.ebert:EBert",
     "vectors-logistic": "ghirbal.estimators.pooled.estimator:PooledLogistic",

@@ -1,13 +1,11 @@
 """Examples that teach a model that naming a group is no evidence of harm, while insulting one still is."""
 
-import csv
 from collections import Counter
-from functools import cache
-from importlib.resources import files
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ghirbal.data.abuse import bundled_rows
 from ghirbal.estimators.examples import Training
 from ghirbal.models import Model
 from ghirbal.text import normalize
@@ -43,7 +41,7 @@ def _flagged(judge: Model, texts: list[str]) -> Counter[int]:
 
 def _groups_swapped(training: Training, rng: np.random.Generator) -> tuple[NDArray[np.int64], list[str]]:
     """The user's posts that name a group, and each naming another instead: what else it says must carry its label."""
-    terms = _rows("group-terms")
+    terms = bundled_rows("group-terms")
     form_of = dict(zip(normalize([row["term"] for row in terms]), (row["form"] for row in terms), strict=True))
     others = {form: [row["term"] for row in terms if row["form"] == form] for form in form_of.values()}
     posts = [text.split() for text in normalize(training.texts[: training.originals])]
@@ -61,14 +59,10 @@ def _plus(training: Training, label: str, texts: list[str], target: int) -> Trai
 def _sentences(label: str, rng: np.random.Generator) -> list[str]:
     """Each term in some of the frames that fit its grammatical form."""
     sentences = []
-    for term in _rows("group-terms"):
-        frames = [row["frame"] for row in _rows("group-frames") if (row["label"], row["form"]) == (label, term["form"])]
+    for term in bundled_rows("group-terms"):
+        frames = [
+            row["frame"] for row in bundled_rows("group-frames") if (row["label"], row["form"]) == (label, term["form"])
+        ]
         drawn = rng.permutation(len(frames))[: _SENTENCES[label][0]]
         sentences += [frames[row].replace("{}", term["term"]) for row in drawn]
     return sentences
-
-
-@cache
-def _rows(name: str) -> list[dict[str, str]]:
-    table = files("ghirbal.data").joinpath("bundled", f"{name}.csv").read_text(encoding="utf-8")
-    return list(csv.DictReader(table.splitlines()))

@@ -11,8 +11,8 @@ from safetensors.numpy import load_file, save_file
 from ghirbal.errors import InputError
 from ghirbal.estimators.base import AttackBudget, Estimator, Expense, Task, Texts
 from ghirbal.estimators.chars.reader import Reader, WordLists
-from ghirbal.estimators.chars.weights import Weights
 from ghirbal.estimators.chars.table import Table
+from ghirbal.estimators.chars.weights import Weights
 from ghirbal.estimators.examples import HeldOut, Training
 from ghirbal.estimators.privacy import by_source
 from ghirbal.estimators.scores import Scores
@@ -50,7 +50,9 @@ class Chars(Estimator):
 
     def check(self) -> None:
         if min(self.features, self.dim, self.channels, self.epochs, self.batch_size) < 1 or self.learning_rate <= 0:
-            raise InputError("The settings features, dim, channels, epochs, batch_size and learning_rate must be above 0.")
+            raise InputError(
+                "The settings features, dim, channels, epochs, batch_size and learning_rate must be above 0."
+            )
         if not (0 <= self.dropout < 1 and self.disguised >= 0 and self.searched >= 0):
             raise InputError("The setting dropout is a share below 1, and disguised and searched must not be below 0.")
         import_object("ghirbal.estimators.chars.lesson")
@@ -72,7 +74,9 @@ class Chars(Estimator):
         batch_size = min(self.batch_size, len(prepared) // _LEAST_STEPS + 1)
         attacked = (self.disguised, self.searched) if task.defended else (0, 0)
         lesson = CharsLesson(module, self.reader_, training, prepared, task, batch_size, *attacked)
-        self.history_ = train(lesson, Schedule(self.epochs, self.learning_rate, self.weight_decay, 0.05, seed=task.seed))
+        self.history_ = train(
+            lesson, Schedule(self.epochs, self.learning_rate, self.weight_decay, 0.05, seed=task.seed)
+        )
         self.weights_ = module.weights()
         return HeldOut(held, self.logits(Texts.of([prepared[row] for row in held]), task))
 
@@ -87,13 +91,21 @@ class Chars(Estimator):
 
     def save(self, folder: Path) -> dict[str, Any]:
         lists = self.reader_.lists
-        arrays = {"hashes": self.reader_.vocabulary.hashes, "groups": lists.groups, "worth": lists.worth, "costs": lists.costs}
+        arrays: dict[str, Any] = {
+            "hashes": self.reader_.vocabulary.hashes,
+            "groups": lists.groups,
+            "worth": lists.worth,
+            "costs": lists.costs,
+        }
         save_file(arrays | self.weights_._asdict(), folder / _ARRAYS)
         (folder / _WORDS).write_bytes(zstd.compress("\n".join([*lists.entries, *lists.known_words]).encode(), 12))
         return {"history": self.history_}
 
     def load(self, folder: Path, state: dict[str, Any], task: Task) -> None:
-        arrays, words = load_file(folder / _ARRAYS), zstd.decompress((folder / _WORDS).read_bytes()).decode().split("\n")
+        arrays, words = (
+            load_file(folder / _ARRAYS),
+            zstd.decompress((folder / _WORDS).read_bytes()).decode().split("\n"),
+        )
         entries = len(arrays["groups"])
         lists = WordLists(words[entries:], words[:entries], arrays["groups"], arrays["worth"], arrays["costs"])
         self.reader_, self.history_ = Reader(lists, Vocabulary.of(arrays["hashes"])), state["history"]

@@ -125,7 +125,9 @@ def _spelling(letters: CodePoints, tables: Tables, view: CodePoints, hashes: Has
         sound = tables.sounds[letter] if letter < len(tables.sounds) else 0
         if letter == ord("h") and at and letters[at - 1] < 0x7F and tables.sounds_with_h[letters[at - 1]]:
             view[size - 1] = tables.sounds_with_h[letters[at - 1]]
-        elif sound and not (size > 1 and sound == view[size - 1]) and not (letter == ord("ه") and at + 1 == len(letters)):
+        elif (
+            sound and not (size > 1 and sound == view[size - 1]) and not (letter == ord("ه") and at + 1 == len(letters))
+        ):
             view[size] = sound
             size += 1
     return _ngrams(view, size, _SOUND, 4, 4, hashes, count) if size > 2 else count
@@ -138,8 +140,16 @@ def _hash_words(
     count, previous, innocent_to, certain_to, guessed_to, inside = 0, np.uint64(0), -1, -1, -1, 0
     for word in range(len(words.gaps)):
         start, end, ranks = words.bounds[word], words.bounds[word + 1], evidence.ranks[word]
-        written, disguised, gap = evidence.matches[word, WRITTEN], evidence.matches[word, DISGUISED], wide(words.gaps[word])
-        key, band, letter_kind = key_of(words.sums, start, end), _band(ranks[OWN]), wide(tables.kinds[words.letters[start]])
+        written, disguised, gap = (
+            evidence.matches[word, WRITTEN],
+            evidence.matches[word, DISGUISED],
+            wide(words.gaps[word]),
+        )
+        key, band, letter_kind = (
+            key_of(words.sums, start, end),
+            _band(ranks[OWN]),
+            wide(tables.kinds[words.letters[start]]),
+        )
         hashes[count] = _describing(_STANDING, band, min(end - start, 7), 4 * letter_kind + gap)
         count += 1
         if written["entry"] >= 0 and word > innocent_to:
@@ -147,7 +157,9 @@ def _hash_words(
             innocent_to = written["last"] if group == 0 else innocent_to
             hashes[count] = _naming(_ENTRY, evidence.entry_keys[written["entry"]])
             hashes[count + 1] = _describing(_GROUP, group, 0, 0)
-            hashes[count + 2] = _describing(_GROUP, group, min(wide(written["letters"]), 6), 1 + written["clitics"] // (5 * NAT))
+            hashes[count + 2] = _describing(
+                _GROUP, group, min(wide(written["letters"]), 6), 1 + written["clitics"] // (5 * NAT)
+            )
             count += 3
         is_new = written["entry"] < 0 or disguised["merit"] > written["merit"]
         if disguised["entry"] >= 0 and word > innocent_to and is_new and (guessing or disguised["certain"]):
@@ -157,7 +169,9 @@ def _hash_words(
             hashes[count] = _naming(_ENTRY if disguised["certain"] else _GUESSED_ENTRY, entry)
             hashes[count + 1] = _describing(_GROUP if disguised["certain"] else _GUESS, group, 0, 0)
             hashes[count + 2] = _describing(_GUESS, group, letters, 1 + cost)
-            hashes[count + 3] = _describing(_GUESS_STANDING, cost, letters, 64 * _band(ranks[ONE_SLIP]) + 2 * band + broken)
+            hashes[count + 3] = _describing(
+                _GUESS_STANDING, cost, letters, 64 * _band(ranks[ONE_SLIP]) + 2 * band + broken
+            )
             count, inside = count + 4, group
             guessed_to = disguised["last"]
             certain_to = max(certain_to, guessed_to) if disguised["certain"] else certain_to
@@ -172,7 +186,9 @@ def _hash_words(
         for column in range(SAME_SHAPE, WITH_NEXT + 1 if guessing else 0):
             if UNKNOWN != ranks[column] != ranks[OWN]:
                 # An unknown word's likeliest reading counts as that word itself.
-                likeliest = column == WITH_NEXT or (band == 0 and (column == SAME_SHAPE or ranks[SAME_SHAPE] == UNKNOWN))
+                likeliest = column == WITH_NEXT or (
+                    band == 0 and (column == SAME_SHAPE or ranks[SAME_SHAPE] == UNKNOWN)
+                )
                 hashes[count] = _naming(_WORD if likeliest else _NEAR, evidence.known_keys[ranks[column] - 1])
                 hashes[count + 1] = _describing(_NEAR_STANDING, column, _band(ranks[column]), band)
                 count += 2

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ghirbal.data.abuse import CATEGORIES, abusive_entries, innocent_entries
-from ghirbal.estimators.chars.reader import Reader, WordLists
+from ghirbal.estimators.chars.reader import Columns, Reader, WordLists
 from ghirbal.estimators.privacy import FEWEST_POSTS
 from ghirbal.estimators.scores import Scores
 from ghirbal.jit import kernel
@@ -76,7 +76,10 @@ def _with_telling(lists: WordLists, words: list[str], levels: Offsets) -> WordLi
 def fit_reader(lists: WordLists, posts: Sequence[str], size: int) -> Reader:
     """Keep the features that most posts have, and every one that the public entries have."""
     seen, counts = np.zeros(1 << _COUNTER_BITS, np.uint64), np.zeros((1 << _COUNTER_BITS, 2), np.int32)
-    public, done = [entry for entry, group in zip(lists.entries, lists.groups, strict=True) if group <= 3 * len(CATEGORIES)], 0
+    public, done = (
+        [entry for entry, group in zip(lists.entries, lists.groups, strict=True) if group <= 3 * len(CATEGORIES)],
+        0,
+    )
     for texts, weight in ((posts, 1), (public, FEWEST_POSTS)):
         for chunk in chunks(texts):
             hashes, ends, starts = lists.features(pack(chunk))
@@ -89,7 +92,7 @@ def fit_reader(lists: WordLists, posts: Sequence[str], size: int) -> Reader:
 
 
 @kernel
-def _count(hashes: Hashes, ends: Offsets, done: int, weight: int, seen: Hashes, counts: Offsets) -> None:
+def _count(hashes: Hashes, ends: Offsets, done: int, weight: int, seen: Hashes, counts: Columns) -> None:
     """Count the posts that have each feature, in a table of fixed size. A feature that finds no room is lost."""
     for post in range(1, len(ends)):
         for hashed in hashes[ends[post - 1] : ends[post]]:

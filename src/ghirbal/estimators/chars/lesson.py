@@ -23,7 +23,7 @@ from ghirbal.text.packed import chunks, pack
 # The chance that a word loses the features that name it, so that the word lists are learned, and that any one is lost.
 _WORD_DROPOUT, _FEATURE_DROPOUT = 0.15, 0.15
 _CATEGORY_WEIGHT = 0.5
-_SURE = 0.8
+_SURE, _PLAINLY_HARMLESS, _PADDED = 0.8, 0.05, 0.3
 _SEARCHED_TOGETHER = 500
 
 
@@ -46,6 +46,9 @@ class CharsLesson:
         targets = self.training.targets[self._rows]
         sure = targets[:, list(self.task.harmful)].sum(axis=1) if self.task.harmful else targets.max(axis=1)
         self._worth_hiding = np.flatnonzero(sure >= _SURE)
+        self._padding = self._rows[
+            (sure < _PLAINLY_HARMLESS) & ~(targets[:, self.training.classes :] > 0.5).any(axis=1)
+        ].tolist()
         self._epochs = 0
         self._found: list[tuple[int, str]] = []
 
@@ -56,7 +59,7 @@ class CharsLesson:
         """An example is a place in `_rows`. Those past its end are this epoch's disguised copies."""
         draws, count = Random(int(rng.integers(2**32))), len(self._rows)
         chosen = rng.choice(count, int(self.disguised * count), p=self._weights / self._weights.sum())
-        copies = [(at, at_random(self.training.texts[self._rows[at]], draws)) for at in chosen.tolist()]
+        copies = [(at, self._varied(at, draws)) for at in chosen.tolist()]
         if self._epochs and len(self._worth_hiding):
             self._found += self._search(rng.permutation(self._worth_hiding)[: self.searched], draws)
         # The newest disguises are all used, and as many of the older ones.
@@ -92,6 +95,15 @@ class CharsLesson:
         right = torch.eq(logits[:, :classes].argmax(dim=1), targets[:, :classes].argmax(dim=1))
         return Part((loss * logits.new_tensor(weights)).sum(), int(right.sum()), len(rows))
 
+    def _varied(self, at: int, rng: Random) -> str:
+        """A harmless post beside another changes nothing, so that padding hides no harm and length adds none."""
+        parts = [self.training.texts[self._rows[at]]]
+        if len(self._padding) and rng.random() < _PADDED:
+            parts += [self.training.texts[rng.choice(self._padding)] for _ in range(rng.choice((1, 1, 2, 3)))]
+            rng.shuffle(parts)
+            return " ".join(parts)
+        return at_random(parts[0], rng)
+
     def _read(self, prepared: Sequence[str]) -> Bags:
         return Bags.joined([self.reader(pack(chunk)) for chunk in [*chunks(prepared)] or [[]]])
 
@@ -104,6 +116,8 @@ class CharsLesson:
 
         for part in np.array_split(places, len(places) // _SEARCHED_TOGETHER + 1) if len(places) else ():
             rows = self._rows[part]
-            disguises = by_search([self.training.texts[row] for row in rows], self.training.labels[rows].tolist(), margins, rng)
+            disguises = by_search(
+                [self.training.texts[row] for row in rows], self.training.labels[rows].tolist(), margins, rng
+            )
             found += [(at, text) for at, texts in zip(part.tolist(), disguises, strict=True) for text in texts]
         return found

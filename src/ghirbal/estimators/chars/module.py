@@ -33,7 +33,9 @@ class CharsModule(nn.Module):
         hidden = (first + self.deep(first).relu()).float()
         post_of = torch.repeat_interleave(lengths)
         zeros = hidden.new_zeros(len(lengths), hidden.shape[1])
-        largest = functional.pad(hidden, (0, 0, 0, 1)).gather(0, torch.as_tensor(_largest(_array(hidden), bags.posts), device=device))
+        largest = functional.pad(hidden, (0, 0, 0, 1)).gather(
+            0, torch.as_tensor(_largest(_array(hidden), bags.posts), device=device)
+        )
         pooled = torch.cat([largest, zeros.index_add(0, post_of, hidden) * (lengths[:, None] + 4) ** -0.5], dim=1)
         logits: Tensor = self.head(self.dropout(pooled))
         return logits

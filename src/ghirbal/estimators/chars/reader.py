@@ -59,7 +59,9 @@ class WordLists:
 
     def evidence(self, words: Words) -> Evidence:
         ranks, doubtful = self.known.ranks(words)
-        return Evidence(ranks, doubtful, self.matcher.find(words, doubtful), self.known.keys, self._entry_keys, self.groups)
+        return Evidence(
+            ranks, doubtful, self.matcher.find(words, doubtful), self.known.keys, self._entry_keys, self.groups
+        )
 
     def features(self, texts: Packed, guessing: bool = True) -> tuple[Hashes, Offsets, Offsets]:
         """The hashes, where each word's start, and where each post's words start."""

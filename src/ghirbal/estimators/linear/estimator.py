@@ -14,13 +14,13 @@ from ghirbal.errors import InputError
 from ghirbal.estimators.base import AttackBudget, Estimator, Expense, Task, Texts
 from ghirbal.estimators.examples import HeldOut, Training
 from ghirbal.estimators.linear.evidence import WaryMaker, WordEvidence
-from ghirbal.estimators.linear.ngrams import Vocabulary
 from ghirbal.estimators.linear.saliency import word_contributions
 from ghirbal.estimators.linear.svm import Examples, Solution, fit_svm
 from ghirbal.estimators.linear.tfidf import Floats, Rows, Tfidf
 from ghirbal.estimators.linear.windows import Windows
 from ghirbal.estimators.scores import Scores, per_class
 from ghirbal.text import Profile
+from ghirbal.text.hashing import Vocabulary
 from ghirbal.text.packed import Packed
 from ghirbal.text.restoration.prices import OTHER_SCRIPTS
 from ghirbal.text.restoration.step import Restore

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.estimators.linear.ngrams import ABSENT, Hashes, Vocabulary, column_of, hash_posts
+from ghirbal.estimators.linear.ngrams import hash_posts
 from ghirbal.estimators.privacy import FEWEST_POSTS, by_source
 from ghirbal.estimators.scores import Scores
 from ghirbal.jit import kernel
+from ghirbal.text.hashing import ABSENT, Hashes, Vocabulary, column_of
 from ghirbal.text.packed import Offsets, Packed, chunks, pack
 
 Columns = NDArray[np.uint32]

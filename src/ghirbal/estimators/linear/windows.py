@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.estimators.linear.ngrams import ABSENT, IS_WORD, Hashes, column_of, hash_posts
+from ghirbal.estimators.linear.ngrams import hash_posts
 from ghirbal.estimators.linear.tfidf import Floats, Tfidf
 from ghirbal.estimators.scores import Scores, harm_margin, per_class
 from ghirbal.jit import inline, kernel
+from ghirbal.text.hashing import ABSENT, IS_WORD, Hashes, column_of
 from ghirbal.text.packed import Offsets, Packed
 
 

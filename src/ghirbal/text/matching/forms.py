@@ -70,7 +70,15 @@ class Forms(NamedTuple):
             letters[place, :length] = signs()[words.letters[starts[forms, None] + np.arange(length)]]
         fits = [np.packbits((costs <= READABLE).take(place, axis=1), axis=1, bitorder="little") for place in letters.T]
         fitting = np.ascontiguousarray(fits).view(np.uint64)
-        return cls(rows, letters, firsts, fitting, costs, Vocabulary.of(keys).slots, np.append(-1, owners[first]).astype(np.int32))
+        return cls(
+            rows,
+            letters,
+            firsts,
+            fitting,
+            costs,
+            Vocabulary.of(keys).slots,
+            np.append(-1, owners[first]).astype(np.int32),
+        )
 
 
 def _bound_forms(entry: str) -> list[str]:

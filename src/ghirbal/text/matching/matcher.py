@@ -40,7 +40,15 @@ class Matcher:
         found["entry"] = -1
         seen, places = np.empty(LONGEST_STRETCH, np.uint8), np.empty(LONGEST_STRETCH + 1, np.int64)
         before, after = np.empty((2, LONGEST_CLITIC + 1), np.int64)
-        find(words, doubtful, self._index, Workspace(seen, places, before, after, np.empty((LONGEST_FORM + 3, self._index.forms.fitting.shape[2]), np.uint64)), found)
+        find(
+            words,
+            doubtful,
+            self._index,
+            Workspace(
+                seen, places, before, after, np.empty((LONGEST_FORM + 3, self._index.forms.fitting.shape[2]), np.uint64)
+            ),
+            found,
+        )
         return found
 
 

@@ -17,7 +17,15 @@ from ghirbal.text.restoration.trie import count_bits
 # `entry` is -1 where there is none. `last` is the match's last word, and `letters` the length of its stem. `cost` is
 # the disguise's and `clitics` the clitics', in eighths of a nat. A `certain` match has no innocent reading.
 MATCH = np.dtype(
-    [("entry", "i4"), ("last", "i4"), ("merit", "i2"), ("cost", "u1"), ("clitics", "u1"), ("letters", "u1"), ("certain", "?")],
+    [
+        ("entry", "i4"),
+        ("last", "i4"),
+        ("merit", "i2"),
+        ("cost", "u1"),
+        ("clitics", "u1"),
+        ("letters", "u1"),
+        ("certain", "?"),
+    ],
     align=True,
 )
 Matches = NDArray[np.void]
@@ -76,7 +84,11 @@ def find(words: Words, doubtful: NDArray[np.bool_], index: Index, work: Workspac
         start, doubts, fragments, lone, whole = bounds[first], 0, 0, 0, 0
         for size in range(LONGEST_CLITIC + 1):
             inside = size < bounds[first + 1] - start
-            work.before[size] = _affix_cost(index.prefixes, index.prefix_costs, words.sums, start, start + size) if inside else IMPOSSIBLE
+            work.before[size] = (
+                _affix_cost(index.prefixes, index.prefix_costs, words.sums, start, start + size)
+                if inside
+                else IMPOSSIBLE
+            )
         for last in range(first, count):
             end = bounds[last + 1]
             if (last > first and words.gaps[last] == POST_START) or end - start > LONGEST_STRETCH:
@@ -91,12 +103,29 @@ def find(words: Words, doubtful: NDArray[np.bool_], index: Index, work: Workspac
                 break
             for size in range(LONGEST_CLITIC + 1):
                 inside = size < end - bounds[last]
-                work.after[size] = _affix_cost(index.suffixes, index.suffix_costs, words.sums, end - size, end) if inside else IMPOSSIBLE
+                work.after[size] = (
+                    _affix_cost(index.suffixes, index.suffix_costs, words.sums, end - size, end)
+                    if inside
+                    else IMPOSSIBLE
+                )
             _find_written(words, first, last, fragments, index, work, found[first, WRITTEN])
-            if doubts and whole <= 1 and fragments - doubts <= _MOST_COMMON and fragments - lone <= _MOST_FRAGMENTS and index.kinds[words.letters[start]] != EMOJI:
+            if (
+                doubts
+                and whole <= 1
+                and fragments - doubts <= _MOST_COMMON
+                and fragments - lone <= _MOST_FRAGMENTS
+                and index.kinds[words.letters[start]] != EMOJI
+            ):
                 # Words that could each stand alone have an innocent reading, unless symbols alone part them.
-                unbroken = fragments == 1 or lone == fragments > 2 or doubts == fragments > lone or not words.gaps[last] & BLANK
-                _find_disguised(words, first, last, fragments, whole == 0, unbroken, index, work, found[first, DISGUISED])
+                unbroken = (
+                    fragments == 1
+                    or lone == fragments > 2
+                    or doubts == fragments > lone
+                    or not words.gaps[last] & BLANK
+                )
+                _find_disguised(
+                    words, first, last, fragments, whole == 0, unbroken, index, work, found[first, DISGUISED]
+                )
 
 
 @inline
@@ -106,7 +135,9 @@ def _takes(letters: int, prefix: int, suffix: int) -> bool:
 
 
 @inline
-def _offer(match: np.void, index: Index, entry: int, last: int, letters: int, cost: int, clitics: int, certain: bool) -> None:
+def _offer(
+    match: np.void, index: Index, entry: int, last: int, letters: int, cost: int, clitics: int, certain: bool
+) -> None:
     merit = index.worth[entry] + 3 * NAT * letters // 2 - cost - clitics // 2
     if match["entry"] < 0 or merit > match["merit"]:
         match["entry"], match["last"], match["merit"], match["letters"] = entry, last, merit, letters
@@ -114,7 +145,9 @@ def _offer(match: np.void, index: Index, entry: int, last: int, letters: int, co
 
 
 @inline
-def _find_written(words: Words, first: int, last: int, fragments: int, index: Index, work: Workspace, match: np.void) -> None:
+def _find_written(
+    words: Words, first: int, last: int, fragments: int, index: Index, work: Workspace, match: np.void
+) -> None:
     start, end = words.bounds[first], words.bounds[last + 1]
     for prefix in range(LONGEST_CLITIC + 1):
         for suffix in range(LONGEST_CLITIC + 1 if work.before[prefix] < IMPOSSIBLE else 0):
@@ -128,7 +161,15 @@ def _find_written(words: Words, first: int, last: int, fragments: int, index: In
 
 @tight_kernel
 def _find_disguised(
-    words: Words, first: int, last: int, fragments: int, may_slip: bool, unbroken: bool, index: Index, work: Workspace, match: np.void
+    words: Words,
+    first: int,
+    last: int,
+    fragments: int,
+    may_slip: bool,
+    unbroken: bool,
+    index: Index,
+    work: Workspace,
+    match: np.void,
 ) -> None:
     start, end, size = words.bounds[first], words.bounds[last + 1], 0
     for at in range(start, end):
@@ -154,13 +195,29 @@ def _find_disguised(
                 repeats = work.places[tail] - work.places[head] > letters
                 spent = (_GAP if fragments > 1 else 0) + (_REPEAT if repeats else 0)
                 clitics = min(before, _GLUED) + min(after, _GLUED)
-                slips = may_slip and usual and max(before, after) < _UNUSUAL and letters > 2 and (fragments == 1 or head == 0)
-                _compare(work.seen[head:tail], slips, spent, clitics, unbroken and usual, last, index, work.marks, match)
+                slips = (
+                    may_slip
+                    and usual
+                    and max(before, after) < _UNUSUAL
+                    and letters > 2
+                    and (fragments == 1 or head == 0)
+                )
+                _compare(
+                    work.seen[head:tail], slips, spent, clitics, unbroken and usual, last, index, work.marks, match
+                )
 
 
 @tight_kernel
 def _compare(
-    seen: Bytes, slips: bool, spent: int, clitics: int, unbroken: bool, last: int, index: Index, marks: Hashes, match: np.void
+    seen: Bytes,
+    slips: bool,
+    spent: int,
+    clitics: int,
+    unbroken: bool,
+    last: int,
+    index: Index,
+    marks: Hashes,
+    match: np.void,
 ) -> None:
     """Offer each form that these signs fit, with at most one slip."""
     forms, size = index.forms, len(seen)
@@ -177,7 +234,16 @@ def _compare(
                 if entry >= 0:
                     cost, dearest = _cheapest(seen, forms.letters[form], length, forms.costs)
                     if cost + spent <= min(5 * NAT * (length - 1) + NAT, _DEAREST):
-                        _offer(match, index, entry, last, length, cost + spent, clitics, unbroken and dearest <= _UNMISTAKABLE)
+                        _offer(
+                            match,
+                            index,
+                            entry,
+                            last,
+                            length,
+                            cost + spent,
+                            clitics,
+                            unbroken and dearest <= _UNMISTAKABLE,
+                        )
 
 
 @tight_kernel

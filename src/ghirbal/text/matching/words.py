@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from ghirbal.jit import inline, kernel, tight_kernel, wide
 from ghirbal.text.characters import DIGIT, EMOJI, MARK, SPACE, kinds, lower
 from ghirbal.text.hashing import MIX, Hashes, mix
-from ghirbal.text.packed import CodePoints, Offsets, Packed
+from ghirbal.text.normalizer import MENTION
+from ghirbal.text.packed import CodePoints, Offsets, Packed, encode
 
 Bytes = NDArray[np.uint8]
 
@@ -17,7 +18,7 @@ POST_START, BLANK, SYMBOLS, BLANK_AND_SYMBOLS = range(4)
 LONGEST_STRETCH = 48
 
 _POWERS = np.cumprod(np.array([1] + [MIX] * LONGEST_STRETCH, np.uint64))
-_STAR = ord("*")
+_STAR, _MENTION = ord("*"), encode(MENTION)
 
 
 class Words(NamedTuple):
@@ -34,7 +35,7 @@ class Words(NamedTuple):
 
 
 def cut(texts: Packed) -> Words:
-    """An emoji is a word of its own, and a row of stars inside a word stands for its missing letters."""
+    """An emoji is a word and a mention is none. A row of stars inside a word stands for its missing letters."""
     size = len(texts.characters)
     words = Words(
         np.empty(size, np.uint32), np.zeros(size + 1, np.int64), np.zeros(len(texts.offsets), np.int64),
@@ -53,6 +54,9 @@ def _cut(characters: CodePoints, offsets: Offsets, kind: Bytes, words: Words) ->
         while at < end:
             first, start = kind[characters[at]], at
             at += 1
+            if _is_mention(characters, start, end):
+                at, gap = start + len(_MENTION), gap | BLANK
+                continue
             if first < DIGIT and first != EMOJI:
                 gap |= BLANK if first == SPACE else SYMBOLS
                 continue
@@ -66,6 +70,14 @@ def _cut(characters: CodePoints, offsets: Offsets, kind: Bytes, words: Words) ->
             words.spans[count, 0], words.spans[count, 1], words.bounds[count + 1] = start, at, size
             count, gap = count + 1, 0
         words.posts[post] = count
+
+
+@inline
+def _is_mention(characters: CodePoints, at: int, end: int) -> bool:
+    same = 0
+    while same < len(_MENTION) and at + same < end and characters[at + same] == _MENTION[same]:
+        same += 1
+    return same == len(_MENTION)
 
 
 @inline
