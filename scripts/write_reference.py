@@ -1,6 +1,7 @@
 """Write docs/reference.md from the commands' help and the functions' docstrings. A test checks that it is current."""
 
 import inspect
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from ghirbal.cli.app import app
 from ghirbal.models import Model
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
-MODEL_METHODS = ("predict", "predict_proba", "decide", "save", "fit", "score")
+MODEL_METHODS = ("classify", "predict", "predict_proba", "decide", "save", "fit", "score")
 INTRODUCTION = """\
 # Reference
 
@@ -71,7 +72,10 @@ def command_sections():
 def entry(name, function):
     bare = [each.replace(annotation=each.empty) for each in inspect.signature(function).parameters.values()]
     signature = inspect.Signature([each for each in bare if each.name != "self"])
-    return f"- `{name}{signature}`<br>{' '.join((inspect.getdoc(function) or '').split())}".removesuffix("<br>")
+    summary, _, arguments = (inspect.getdoc(function) or "").partition("\nArgs:\n")
+    described = re.findall(r"^    ([\w*]+): (.*(?:\n {8}.*)*)", arguments, re.MULTILINE)
+    head = f"- `{name}{signature}`<br>{' '.join(summary.split())}".removesuffix("<br>")
+    return "\n".join([head, *(f"  - `{argument}`: {' '.join(text.split())}" for argument, text in described)])
 
 
 def python_sections():

@@ -29,9 +29,21 @@ def clean_file(
     threads: int | None = None,
     ray: str | None = None,
 ) -> int:
-    """Put each post of a file or folder through a profile. Lines give lines; a table gains a column. Counts the rows.
+    """Put each post of a file or folder through a profile, and count the rows. Lines give lines; a table gains a
+    column.
 
-    Without `output`, rows go to standard output. With it, a job that was stopped resumes.
+    Args:
+        source: A file of posts, a folder of such files, or "-" for standard input.
+        output: The file to write, which lets a stopped job resume. Without it, rows go to standard output.
+        profile: A profile, or its name. Names joined by `+` run one after another.
+        skip: Steps of the `radar` profile to leave out.
+        protect: Terms that the `radar` profile must not stem.
+        text: The column of posts, by its name or by its number from 1. It is found if left out.
+        encoding: The encoding of a text file, such as "cp1256". It is found if left out.
+        restored: Add each post with its disguises undone.
+        as_json: Write JSON lines to standard output.
+        threads: How many threads work. By default there is one for each core.
+        ray: A Ray cluster to work on: HOST:PORT, or "local".
     """
     workers, prepare = Workers(threads, ray), _profile(profile, skip, protect)
     steps: dict[str, Callable[[list[str]], list[str]]] = {"cleaned": prepare} | (

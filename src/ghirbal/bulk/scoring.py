@@ -11,7 +11,7 @@ from ghirbal.data.datasets.streaming import BATCH_ROWS
 from ghirbal.data.names import Column
 from ghirbal.estimators.base import Expense
 from ghirbal.files import StrPath
-from ghirbal.models import Model, load
+from ghirbal.models import Model, ModelSource, load
 from ghirbal.models.portable import Portable
 from ghirbal.progress import log
 from ghirbal.text.languages import likely_cause, unreadable
@@ -25,7 +25,7 @@ _SLOW_BATCH_ROWS = 1024
 
 
 def predict_file(
-    model: Any,
+    model: ModelSource,
     source: StrPath,
     output: StrPath | None = None,
     *,
@@ -37,9 +37,19 @@ def predict_file(
     threads: int | None = None,
     ray: str | None = None,
 ) -> int:
-    """Write each row of a file or folder with its label, class probabilities, decision and reason. Counts the rows.
+    """Write each row of a file or folder with its label, class probabilities, decision and reason, and count the rows.
 
-    Without `output`, rows go to standard output. With it, a job that was stopped resumes.
+    Args:
+        model: A model, its folder, or anything else that `load` opens.
+        source: A file of posts, a folder of such files, or "-" for standard input.
+        output: The file to write, which lets a stopped job resume. Without it, rows go to standard output.
+        text: The column of posts, by its name or by its number from 1. It is found if left out.
+        encoding: The encoding of a text file, such as "cp1256". It is found if left out.
+        restored: Add each post with its disguises undone.
+        exact: Run a transformer in float32.
+        as_json: Write JSON lines to standard output.
+        threads: How many threads work. By default there is one for each core.
+        ray: A Ray cluster to work on: HOST:PORT, or "local".
     """
     workers, model = Workers(threads, ray), load(model, exact)
     # Networks use every core themselves, and an outside model may not bear being called from two threads.

@@ -1,6 +1,7 @@
 """Settings that users give by name."""
 
 import json
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
@@ -17,6 +18,6 @@ def assign(owner: object, name: str, value: Any) -> None:
     setattr(owner, name, value)
 
 
-def plain(settings: dict[str, Any]) -> dict[str, Any]:
+def plain(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Settings as JSON can hold them: arrays become lists, and paths text."""
-    return dict(json.loads(json.dumps(settings, default=lambda value: getattr(value, "tolist", value.__str__)())))
+    return dict(json.loads(json.dumps(dict(settings), default=lambda value: getattr(value, "tolist", value.__str__)())))

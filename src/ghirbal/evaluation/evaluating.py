@@ -15,7 +15,7 @@ from ghirbal.evaluation.curves import Curve, trace_curve
 from ghirbal.evaluation.detection import Detection, check_prevalence, detect
 from ghirbal.evaluation.metrics import PER_CLASS, confusion_matrix, interval_of, measure, value_of
 from ghirbal.evaluation.rates import Interval
-from ghirbal.models import Model, Predictions, harmful_classes, load, match_data
+from ghirbal.models import Model, ModelSource, Predictions, harmful_classes, load, match_data
 from ghirbal.models.policy import Policy
 from ghirbal.progress import track
 from ghirbal.text.packed import chunks
@@ -74,7 +74,7 @@ class Evaluation:
 
 
 def evaluate(
-    model: Any,
+    model: ModelSource,
     data: DataSource,
     *,
     by: Column | None = None,
@@ -84,9 +84,17 @@ def evaluate(
     false_positive_rates: Sequence[float] = FALSE_POSITIVE_RATES,
     seed: int = 0,
 ) -> Evaluation:
-    """Measure a model on labelled posts and, with `by`, again for each value of that column.
+    """Measure a model on labelled posts.
 
-    `prevalence` is the share of harmful posts expected in real traffic. `harmful` replaces the model's own choice.
+    Args:
+        model: A model, its folder, or anything else that `load` opens.
+        data: Labelled posts: a file, or anything else that `read` takes.
+        by: A column. The model is measured again for each of its values.
+        prevalence: The share of harmful posts that you expect in real traffic.
+        label_map: For each of the data's labels that the model does not know, its class.
+        harmful: The harmful classes, in place of the model's own choice.
+        false_positive_rates: The shares of harmless posts flagged at which recall is reported.
+        seed: The same seed gives the same result.
     """
     model, data = load(model), read(data)
     if not len(data):

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import replace
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from ghirbal.explainers.explanation import Explanation
 from ghirbal.explainers.internals import INTERNALS, weigh_inside
 from ghirbal.explainers.masking import MASKINGS, Weighed, Weighing
 from ghirbal.explainers.words import find_words, spans_of
-from ghirbal.models import Model, Predictions, Scorer, load
+from ghirbal.models import Model, ModelSource, Predictions, Scorer, load
 from ghirbal.text import Token
 from ghirbal.text.packed import as_texts
 
@@ -25,13 +24,23 @@ MIN_SAMPLES, MAX_SAMPLES = 16, 8_192
 _BATCH_CHARACTERS = 2_000
 
 
-def explain(model: Any, text: str, method: str = "shap", *, samples: int | None = None, seed: int = 0) -> Explanation:
-    """Weigh each word and emoji of a post. `samples` is how many versions of it the model may be asked about."""
+def explain(
+    model: ModelSource, text: str, method: str = "shap", *, samples: int | None = None, seed: int = 0
+) -> Explanation:
+    """Weigh each word and emoji of a post.
+
+    Args:
+        model: A model, its folder, or anything else that `load` opens.
+        text: The post.
+        method: `shap`, `lime`, `occlusion`, `saliency` or `attention`.
+        samples: How many versions of the post the model may be asked about.
+        seed: The same seed gives the same result.
+    """
     return Explainer(model, method, samples, seed)(text)
 
 
 def explain_many(
-    model: Any, texts: Iterable[str], method: str = "shap", *, samples: int | None = None, seed: int = 0
+    model: ModelSource, texts: Iterable[str], method: str = "shap", *, samples: int | None = None, seed: int = 0
 ) -> list[Explanation]:
     """What `explain` gives for each post, with the model's work batched across posts."""
     return list(Explainer(model, method, samples, seed).many(texts))
@@ -44,7 +53,7 @@ def methods_of(model: Model) -> list[str]:
 class Explainer:
     """One method on one model. `scorer.queries` counts what it has asked the model."""
 
-    def __init__(self, model: Any, method: str = "shap", samples: int | None = None, seed: int = 0) -> None:
+    def __init__(self, model: ModelSource, method: str = "shap", samples: int | None = None, seed: int = 0) -> None:
         self.model, self.method, self.samples, self.seed = load(model), method, samples, seed
         self.model.check_fitted()
         if method not in (offered := methods_of(self.model)):

@@ -3,13 +3,14 @@
 from ghirbal.models.labels import harmful_classes, match_data, match_labels
 from ghirbal.models.model import Model
 from ghirbal.models.predictions import Predictions
-from ghirbal.models.registry import create, load
+from ghirbal.models.registry import ModelSource, create, load
 from ghirbal.models.scorer import Scorer
 from ghirbal.models.storage import MODEL_FOLDER
 
 __all__ = [
     "MODEL_FOLDER",
     "Model",
+    "ModelSource",
     "Predictions",
     "Scorer",
     "create",

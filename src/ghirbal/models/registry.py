@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import regex
 from numba.core.errors import NumbaError
@@ -10,6 +10,7 @@ from numba.core.errors import NumbaError
 from ghirbal.errors import InputError
 from ghirbal.estimators.base import Expense
 from ghirbal.estimators.outside import Outside, import_classifier
+from ghirbal.files import StrPath
 from ghirbal.models.model import Model
 from ghirbal.models.storage import MODEL_FOLDER, check_manifest
 from ghirbal.registry import choose, import_object
@@ -35,16 +36,26 @@ KINDS = TRAINABLE | {"outside": "ghirbal.estimators.outside:Outside"}
 _PROBE = "صباح الخير"
 
 
+class HasProbabilities(Protocol):
+    def predict_proba(self, texts: list[str], /) -> Any: ...
+
+
+# Whatever `load` opens.
+ModelSource = StrPath | HasProbabilities
+
+
 def create(name: str, **settings: Any) -> Model:
     """An untrained model. Settings of None keep their defaults."""
     model = Model(import_object(choose("model", name, TRAINABLE))())
     return model.set_params(**{setting: value for setting, value in settings.items() if value is not None})
 
 
-def load(source: Any, exact: bool = False) -> Model:
-    """Open a Ghirbal folder, a Hugging Face classifier, a `module:object` name or any object with `predict_proba`.
+def load(source: ModelSource, exact: bool = False) -> Model:
+    """Open a model.
 
-    With `exact`, a transformer runs in float32.
+    Args:
+        source: A Ghirbal folder, a Hugging Face classifier, a `module:object` name or any object with `predict_proba`.
+        exact: Run a transformer in float32.
     """
     return _open(source).exact() if exact else _open(source)
 

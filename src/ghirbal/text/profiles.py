@@ -82,5 +82,10 @@ def normalize(text: str, profile: str | Profile = "default") -> str: ...  # type
 @overload
 def normalize(text: Iterable[str], profile: str | Profile = "default") -> list[str]: ...
 def normalize(text: str | Iterable[str], profile: str | Profile = "default") -> str | list[str]:
-    """One text, or a list of them, through a profile."""
+    """Put text through a profile.
+
+    Args:
+        text: One text, or a list of them.
+        profile: A profile, or its name. Names joined by `+` run one after another.
+    """
     return get_profile(profile)([text])[0] if isinstance(text, str) else get_profile(profile)(text)

@@ -29,7 +29,11 @@ class Token(NamedTuple):
 
 
 def tokenize(text: str) -> list[Token]:
-    """Diacritics, tatweel and invisible marks stay inside their word, and an emoji sequence is one token."""
+    """Words, emoji, links and mentions, with their places. Diacritics and invisible marks stay inside their word.
+
+    Args:
+        text: One text.
+    """
     if not isinstance(text, str):
         raise InputError(f"tokenize takes one text, not a {type(text).__name__}. For a list, call it on each text.")
     return [Token(found.group(), *found.span(), found.lastgroup or "") for found in _TOKEN.finditer(text)]

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from ghirbal.data import DataSource, check_trainable, read, stream_texts, traina
 from ghirbal.errors import InputError
 from ghirbal.estimators.examples import Training
 from ghirbal.files import StrPath
-from ghirbal.models import Model, create, harmful_classes, load, match_data
+from ghirbal.models import Model, ModelSource, create, harmful_classes, load, match_data
+from ghirbal.models.keywords import KeywordsWithSeed, TrainKeywords
 from ghirbal.models.targets import target_matrix
 from ghirbal.progress import track
 from ghirbal.text import get_profile
@@ -35,11 +36,19 @@ def train(
     attacks: Attacks = None,
     attack_options: Mapping[str, Any] | None = None,
     corpus: StrPath | None = None,
-    **settings: Any,
+    **settings: Unpack[TrainKeywords],
 ) -> Model:
-    """Train a model with the whole defence. `corpus` is a file of unlabelled posts whose words join the lexicon.
+    """Train a model with the whole defence.
 
-    `attacks` are those to train against, and `attack_options` go to the ones that have them, as in `audit`.
+    Args:
+        data: Labelled posts: a file, or anything else that `read` takes.
+        model: The kind of model, such as `linear`, `transformer` or `radar`.
+        defended: False leaves the defence out, for a baseline.
+        rounds: Rounds of adversarial training. Each kind of model has its own default.
+        attacks: The attacks or suites to train against. The default is `adaptive`.
+        attack_options: Options for the attacks that have them, as in `audit`.
+        corpus: A file of unlabelled posts whose words join the lexicon.
+        **settings: The model's settings, such as `harmful`, `seed`, `cost` or `encoder`.
     """
     if attacks and not defended:
         raise InputError("--attack names attacks to train against, and --undefended trains against none. Choose one.")
@@ -53,7 +62,7 @@ def train(
 
 
 def harden(
-    model: Any,
+    model: ModelSource,
     data: DataSource,
     *,
     wrap: bool = False,
@@ -64,13 +73,22 @@ def harden(
     corpus: StrPath | None = None,
     harmful: Sequence[str] | None = None,
     label_map: Mapping[str, str] | None = None,
-    **settings: Any,
+    **settings: Unpack[KeywordsWithSeed],
 ) -> Model:
-    """A hardened copy of the model, trained on `data` with the whole defence.
+    """A hardened copy of a model, trained with the whole defence.
 
-    `wrap` puts restoration in front of the model and leaves its weights alone. `inject` does the opposite: it only
-    trains on random disguises of the named kinds, to measure what augmentation alone achieves. `settings` replace the
-    model's own, as `profile="skeleton"` does.
+    Args:
+        model: A model, its folder, or anything else that `load` opens.
+        data: The model's training posts.
+        wrap: Only put restoration in front of the model, and leave its weights alone.
+        inject: Only train on random disguises of these kinds, to measure what augmentation alone achieves.
+        rounds: Rounds of adversarial training. Each kind of model has its own default.
+        attacks: The attacks or suites to train against. The default is `adaptive`.
+        attack_options: Options for the attacks that have them, as in `audit`.
+        corpus: A file of unlabelled posts whose words join the lexicon.
+        harmful: The harmful classes, in place of the model's own choice.
+        label_map: For each of the data's labels that the model does not know, its class.
+        **settings: Settings that replace the model's own, such as `profile="skeleton"`.
     """
     if wrap and (attacks or settings):
         raise InputError("--wrap does no training, so it takes no attack, profile, seed or other setting.")

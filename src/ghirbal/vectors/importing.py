@@ -30,7 +30,12 @@ _DOUBLED_VOWEL = r"([اوي])\1+"
 
 
 def import_vectors(file: StrPath, profile: str | Profile | None = None) -> Vectors:
-    """Read word2vec text or binary, or a gensim model. Without a profile, the vocabulary tells which one fits."""
+    """Read vectors that another tool made.
+
+    Args:
+        file: word2vec text or binary, or a gensim model.
+        profile: How their words were cleaned. Without it, the vocabulary tells which profile fits.
+    """
     chosen = None if profile is None else get_profile(profile)
     words, matrix = _read(file)
     if matrix.ndim != 2 or len(words) != len(matrix) or not matrix.size:

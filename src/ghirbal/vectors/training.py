@@ -31,9 +31,14 @@ from ghirbal.workers import Workers, cores
 def train_vectors(
     posts: Posts, output: StrPath, threads: int | None = None, *, ray: str | None = None, **settings: Any
 ) -> Vectors:
-    """Train and save one model. `settings` are the fields of `Settings`; all cores work unless told otherwise.
+    """Train and save word vectors.
 
-    With `ray`, that cluster prepares the corpus. Training itself stays on this machine.
+    Args:
+        posts: The files of posts, and how to clean them.
+        output: The folder to save them in.
+        threads: How many threads work. By default there is one for each core.
+        ray: A Ray cluster that prepares the corpus. Training itself stays on this machine.
+        **settings: Fields of `Settings`, such as `dim`.
     """
     with _work_folder(output) as work:
         _train_all(posts, {Path(output): Settings(**settings)}, Workers(threads, ray), work)
@@ -43,7 +48,15 @@ def train_vectors(
 def train_paper_variants(
     posts: Posts, output: StrPath, threads: int | None = None, *, ray: str | None = None, **changes: Any
 ) -> dict[Path, Vectors]:
-    """Train Arab2Vec's nine models into subfolders, reading the posts once."""
+    """Train Arab2Vec's nine models, reading the posts once.
+
+    Args:
+        posts: The files of posts, and how to clean them.
+        output: The folder that gets a subfolder for each model.
+        threads: How many threads work. By default there is one for each core.
+        ray: A Ray cluster that prepares the corpus. Training itself stays on this machine.
+        **changes: Fields of `Settings` that replace the paper's.
+    """
     models = {Path(output, name): settings for name, settings in paper_variants(**changes).items()}
     with _work_folder(output) as work:
         _train_all(posts, models, Workers(threads, ray), work)

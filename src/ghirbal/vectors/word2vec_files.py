@@ -23,7 +23,12 @@ Entry = tuple[bytes, bytes]
 
 
 def export_vectors(vectors: Vectors, file: StrPath) -> None:
-    """Binary for a name that ends in `.bin`, text for any other; `.gz` or `.zst` after either compresses."""
+    """Write vectors in word2vec's format.
+
+    Args:
+        vectors: The vectors.
+        file: A name that ends in `.bin` gives binary, and any other text. `.gz` or `.zst` after either compresses.
+    """
     if FORMAT.holds(Path(file).resolve().parent):
         raise InputError(f"{file} is inside a vector set, whose files must stay as they are. Choose another folder.")
     binary, numbers = format_suffix(file) == ".bin", " ".join(["%.9g"] * vectors.dim)

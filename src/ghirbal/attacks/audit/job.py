@@ -27,7 +27,7 @@ from ghirbal.errors import InputError
 from ghirbal.estimators.scores import Scores
 from ghirbal.files import StrPath, to_json
 from ghirbal.limits import check_post_limit
-from ghirbal.models import Model, Scorer, harmful_classes, load, match_data, match_labels
+from ghirbal.models import Model, ModelSource, Scorer, harmful_classes, load, match_data, match_labels
 from ghirbal.models.portable import Portable
 from ghirbal.progress import progress
 from ghirbal.workers import Workers
@@ -42,7 +42,7 @@ DISGUISED = ("أَنْتَ غـبـي", "يا 7مار", "غ ب ي", "ﻏﺒﻲ �
 
 
 def audit(
-    model: Any,
+    model: ModelSource,
     data: DataSource,
     attacks: Attacks = None,
     *,
@@ -66,12 +66,27 @@ def audit(
 ) -> Audit:
     """Attack each post that the model labels correctly.
 
-    `attacks` are names of attacks or suites, or `Attack` objects; the default is the standard suite. `edits` and
-    `queries` replace each attack's own budget for a post (mostly 5 edits), and `options` go to the attacks that have
-    them. `limit` keeps the first posts. With `output`, the examples are logged in that folder, and a rerun resumes.
-    `explainer` guides AdvChar (`lime` by default), and measures how far each success moved the explanation.
-    `similarity` is a sentence encoder, or `characters`; successes at or above `similarity_floor` are counted apart.
-    With `ray`, that cluster runs the attacks.
+    Args:
+        model: A model, its folder, or anything else that `load` opens.
+        data: Labelled posts: a file, or anything else that `read` takes.
+        attacks: Names of attacks or suites, or `Attack` objects. The default is the standard suite.
+        output: A folder to log the examples in, which lets a stopped audit resume.
+        edits: The most edits to a post, in place of each attack's own budget, which is mostly 5.
+        queries: The most texts that the model is asked about for a post, in place of each attack's own budget.
+        guard: Refuse edits that spell another common word.
+        target: The class that attacks aim for. By default a post must cross between harmful and harmless.
+        labels_only: Let attacks see the model's labels, and not its scores.
+        harmful: The harmful classes, in place of the model's own choice.
+        label_map: For each of the data's labels that the model does not know, its class.
+        limit: Attack only this many of the first posts.
+        explainer: Guides AdvChar (`lime` by default), and measures how far each success moved the explanation.
+        explainer_samples: How many versions of a post the explainer may ask about.
+        similarity: A sentence encoder, or `characters`, to measure how like its post each success is.
+        similarity_floor: Successes with at least this similarity are counted apart.
+        seed: The same seed gives the same result.
+        overwrite: Replace an audit that `output` already holds.
+        ray: A Ray cluster to work on: HOST:PORT, or "local".
+        **options: Options for the attacks that have them, such as `kinds`.
     """
     chosen = chosen_attacks(attacks, options | {"edits": edits, "queries": queries, "guard": guard and None})
     chosen, explaining = with_explainer(chosen, explainer, explainer_samples)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Unpack
 
 from ghirbal.data import DataSource, training_and_test
 from ghirbal.data.filters import drop_posts
@@ -16,6 +16,7 @@ from ghirbal.experiments.store import Store
 from ghirbal.experiments.train_test import TrainTest
 from ghirbal.files import StrPath
 from ghirbal.models import create
+from ghirbal.models.keywords import ExperimentKeywords
 from ghirbal.progress import log
 from ghirbal.registry import choose
 from ghirbal.text.morphology.radar import ALL_BUT_MINIMAL, NORMALISATION, listed_names
@@ -56,11 +57,19 @@ def ablate(
     drop: Sequence[str] = (),
     output: StrPath | None = None,
     seed: int = 0,
-    **settings: Any,
+    **settings: Unpack[ExperimentKeywords],
 ) -> Ablation:
-    """Train the model without each of its parts in turn, and test on `test` or on a fifth of the data.
+    """Train a model without each of its parts in turn, and test each variant.
 
-    `only` names the variants to run. With an `output` folder, the work resumes.
+    Args:
+        data: Labelled posts: a file, or anything else that `read` takes.
+        model: The kind of model, such as `linear`, `transformer` or `radar`.
+        test: Test posts. Without them, a fifth of the data is set aside.
+        only: The variants to run. By default all of them run.
+        drop: Filters for the training posts: `not-arabic`, `duplicate` or `short`.
+        output: A folder for the work, which lets a stopped job resume.
+        seed: The same seed gives the same result.
+        **settings: The model's settings, such as `cost` or `encoder`.
     """
     choose("model to ablate", model, dict.fromkeys(MODELS))
     if settings.pop("defended", False):

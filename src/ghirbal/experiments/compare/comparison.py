@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -23,7 +23,8 @@ from ghirbal.experiments.compare.robustness import Gain, Robustness, attack_gain
 from ghirbal.experiments.compare.shared_attacks import SharedAttacks
 from ghirbal.files import StrPath
 from ghirbal.limits import check_post_limit
-from ghirbal.models import Model, harmful_classes, load, match_data
+from ghirbal.models import Model, ModelSource, harmful_classes, load, match_data
+from ghirbal.models.keywords import CompareKeywords
 from ghirbal.progress import log
 
 Pair = tuple[str, str]
@@ -70,7 +71,7 @@ class Comparison:
 
 
 def compare(
-    models: Sequence[Any] | Mapping[str, Any],
+    models: Sequence[ModelSource] | Mapping[str, ModelSource],
     data: DataSource,
     *,
     must: DataSource | None = None,
@@ -85,17 +86,26 @@ def compare(
     label_map: Mapping[str, str] | None = None,
     exact: bool = False,
     seed: int = 0,
-    **settings: Any,
+    **settings: Unpack[CompareKeywords],
 ) -> Comparison:
-    """Measure models, given in a list or by name, on the same posts.
+    """Measure models on the same posts and, if asked, under the same attacks.
 
-    A kind of model, such as `linear`, or an encoder's preset is first trained on `train`, with those of the settings
-    that it has. `must` holds posts labelled catch or allow.
-
-    With `attacks`, each model is attacked on the first `limit` posts; `attack_options` are those of `audit`. A model or
-    attack that fails is then listed in `failures`, and with `output` a rerun resumes. `harden`, which may hold settings
-    for `ghirbal.harden`, adds each model as hardened on `train` against those attacks. `pairs` names models
-    before and after hardening, where kind and encoder do not show it.
+    Args:
+        models: A list of models, or a dict of them by name. A kind of model or an encoder's preset is trained first.
+        data: Labelled posts: a file, or anything else that `read` takes.
+        must: Posts labelled catch or allow, which each model is checked against.
+        train: The posts to train and harden on.
+        attacks: Attacks or suites to run on each model. A model or attack that fails is then listed in `failures`.
+        attack_options: Options for the attacks that have them, as in `audit`.
+        limit: Attack only this many of the first posts.
+        harden: Also add each model as hardened against those attacks. It may hold settings for `ghirbal.harden`.
+        pairs: Names of models before and after hardening, where kind and encoder do not show it.
+        output: A folder for the work, which lets a stopped job resume.
+        harmful: The harmful classes, in place of the model's own choice.
+        label_map: For each of the data's labels that the model does not know, its class.
+        exact: Run a transformer in float32.
+        seed: The same seed gives the same result.
+        **settings: Settings for the models that are trained here. Each takes those that it has.
     """
     posts, musts, sources = read(data), None if must is None else read(must), named(models)
     options = {name: value for name, value in (attack_options or {}).items() if value is not None}

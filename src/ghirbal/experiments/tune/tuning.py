@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from ghirbal.experiments.tune.effects import Effect, effects
 from ghirbal.experiments.tune.space import is_number, read_space
 from ghirbal.files import StrPath
 from ghirbal.models import create
+from ghirbal.models.keywords import ExperimentKeywords
 from ghirbal.registry import import_object
 from ghirbal.workers import Workers
 
@@ -78,12 +79,24 @@ def tune(
     output: StrPath | None = None,
     seed: int = 0,
     ray: str | None = None,
-    **fixed: Any,
+    **fixed: Unpack[ExperimentKeywords],
 ) -> Tuning:
-    """Maximise the mean macro-F1 over the folds, less `penalty` times its standard deviation.
+    """Search for the settings with the best macro-F1 in cross-validation.
 
-    Other keywords fix settings of the model, and take them out of the space. With an `output` folder, the work resumes.
-    With `ray`, that cluster trains each trial's folds side by side.
+    Args:
+        data: Labelled posts: a file, or anything else that `read` takes.
+        model: The kind of model, such as `linear`, `transformer` or `radar`.
+        space: The settings to search and their ranges, or a file of them. Each kind of model has a default.
+        trials: The most sets of settings to try.
+        seconds: A time budget for the whole job.
+        folds: The folds of cross-validation.
+        penalty: A trial scores its folds' mean, less this many times their standard deviation.
+        sensitivity: Also measure how much each setting matters.
+        drop: Filters for the training posts: `not-arabic`, `duplicate` or `short`.
+        output: A folder for the work, which lets a stopped job resume.
+        seed: The same seed gives the same result.
+        ray: A Ray cluster to work on: HOST:PORT, or "local".
+        **fixed: Settings of the model to fix, which takes them out of the space.
     """
     start, search = time.monotonic(), import_object("ghirbal.experiments.tune.search")
     if trials < 1 or not 0 <= penalty < np.inf or not (seconds is None or seconds > 0):

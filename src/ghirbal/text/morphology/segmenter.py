@@ -89,7 +89,12 @@ def segment(text: str, spaced: bool = False) -> str: ...  # type: ignore[overloa
 @overload
 def segment(text: Iterable[str], spaced: bool = False) -> list[str]: ...
 def segment(text: str | Iterable[str], spaced: bool = False) -> str | list[str]:
-    """One text, or a list of them, with `+` between each Arabic word's stem and its affixes."""
+    """Put `+` between each Arabic word's stem and its affixes.
+
+    Args:
+        text: One text, or a list of them.
+        spaced: Also put a space between the parts.
+    """
     if not isinstance(text, str):
         return Profile("segment", (Segment(spaced),))(text)
     check_post_length(len(text))

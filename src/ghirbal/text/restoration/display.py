@@ -42,7 +42,12 @@ def restore(text: str, profile: Profile | None = None) -> str: ...  # type: igno
 @overload
 def restore(text: Iterable[str], profile: Profile | None = None) -> list[str]: ...
 def restore(text: str | Iterable[str], profile: Profile | None = None) -> str | list[str]:
-    """A guess at what one text, or each of a list, says undisguised. Give a model's `profile_` for its own reading."""
+    """Guess what a text says undisguised.
+
+    Args:
+        text: One text, or a list of them.
+        profile: A model's `profile_`, to read with the words that it has learned.
+    """
     if isinstance(text, str):
         return restore([text], profile)[0]
     step = _careful(profile)
