@@ -54,6 +54,30 @@ def test_gensim_pickles(peer, tmp_path, whole, name, options):
     assert_same(import_vectors(tmp_path / name), peer.wv)
 
 
+@pytest.mark.parametrize(
+    ("name", "saving"), [("m", {}), ("m", {"sep_limit": 0}), ("m.gz", {"sep_limit": 0})], ids=["one", "side", "gzip"]
+)
+@pytest.mark.parametrize("ngrams", [{}, {"min_n": 1, "max_n": 2}, {"min_n": 9, "max_n": 12}, {"max_n": 0}])
+def test_gensim_fasttext_gives_the_vectors_that_gensim_gives(gensim, labelled, tmp_path, name, saving, ngrams):
+    posts = [[*post.split(), "café"] for post in labelled[0][:50]]
+    model = gensim.models.FastText(posts, vector_size=10, epochs=1, workers=1, bucket=997, **ngrams)
+    for saved in (model, model.wv):
+        saved.save(str(tmp_path / name), **saving)
+        assert_same(import_vectors(tmp_path / name), model.wv)
+
+
+def test_a_missing_side_file_of_fasttext_is_one_that_gensim_wrote(gensim, tmp_path):
+    gensim.models.FastText([["a"] * 9], vector_size=4, bucket=50).save(str(tmp_path / "m"), sep_limit=100)
+    (tmp_path / "m.wv.vectors_ngrams.npy").unlink()
+    with pytest.raises(InputError, match=r"m\.wv\.vectors_ngrams\.npy"):
+        import_vectors(tmp_path / "m")
+
+
+@pytest.mark.parametrize("name", ["compatible-hash-true.model", "ft_kv_3.6.0.model.gz", "fasttext_old_sep"])
+def test_fasttext_of_old_gensim_releases(name):
+    assert import_vectors(pytest.importorskip("gensim.test.utils").datapath(name)).matrix.any()
+
+
 @pytest.mark.parametrize("version", ["0.12.0", "1.0.1", "2.3.0", "3.2.0", "3.4.0"])
 def test_pickles_of_old_gensim_releases(version):
     vectors = import_vectors(pytest.importorskip("gensim.test.utils").datapath(f"old_w2v_models/w2v_{version}.mdl"))
@@ -123,6 +147,7 @@ def test_the_words_tell_their_cleaning(tmp_path, more, profile, query, found):
         (b"2 2\na 1 2\nb 1\n", "Entry 2"),
         (b"1 2\na nan 2\n", "not finite"),
         (b"0 2\n", "0 words"),
+        (b"\xba\x16\x4f\x2f\x0c\0\0\0", "Give the .vec file"),
         (b"PK\x03\x04", "Unpack it"),
         (b"\x80\x02}", "not a whole gensim"),
         (b"\x1f\x8b\x08", "gzip"),

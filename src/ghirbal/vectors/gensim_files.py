@@ -9,6 +9,7 @@ import numpy as np
 
 from ghirbal.errors import InputError
 from ghirbal.vectors.kernels import Floats
+from ghirbal.vectors.subwords import with_subwords
 
 # gensim renamed these in versions 4.0 and 3.3.
 _WORD_LISTS = ("index_to_key", "index2word", "index2entity")
@@ -49,24 +50,32 @@ class _Reader(pickle._Unpickler):
 
 
 def read_gensim(stream: BufferedIOBase, path: Path) -> tuple[list[str], Floats]:
-    """The words and vectors of a Word2Vec model or of KeyedVectors."""
+    """The words and vectors of a Word2Vec or FastText model, or of their KeyedVectors."""
     try:
-        fields, prefix = _Reader(stream, encoding="latin1").load().state, path.name
+        fields, prefix = _Reader(stream, encoding="latin1").load().state, path
         if "wv" in fields:
-            fields, prefix = fields["wv"].state, f"{prefix}.wv"
-        words = next(fields[name] for name in _WORD_LISTS if name in fields)
-        inline = next((fields[name] for name in _MATRICES if fields.get(name) is not None), None)
-        matrix = None if inline is None else _array(inline)
+            fields, prefix = fields["wv"].state, path.with_name(f"{path.name}.wv")
+        words = list(next(fields[name] for name in _WORD_LISTS if name in fields))
         if not all(isinstance(word, str) for word in words):
             raise TypeError
+        if "vectors" not in fields.get("__ignoreds", ()):
+            return words, _matrix(fields, prefix, *_MATRICES)
+        # Since version 4, gensim saves only the parts of FastText's vectors, and adds them up when it loads them.
+        own, ngrams = _matrix(fields, prefix, "vectors_vocab"), _matrix(fields, prefix, "vectors_ngrams")
+        return words, with_subwords(words, own, ngrams, int(fields["min_n"]), int(fields["max_n"]))
     except InputError:
         raise
     # A damaged pickle can raise nearly anything.
     except Exception as error:
         raise InputError(
-            f"{path} is a pickle, but not a whole gensim Word2Vec model or KeyedVectors. Nothing in it was run."
+            f"{path} is a pickle, but not a whole gensim Word2Vec or FastText model, or KeyedVectors. "
+            "Nothing in it was run."
         ) from error
-    return list(words), _side_file(path.with_name(prefix)) if matrix is None else matrix
+
+
+def _matrix(fields: dict[str, Any], prefix: Path, *names: str) -> Floats:
+    inline = next((fields[name] for name in names if fields.get(name) is not None), None)
+    return _side_file(prefix, names) if inline is None else _array(inline)
 
 
 def _array(record: _Record) -> Floats:
@@ -82,9 +91,9 @@ def _array(record: _Record) -> Floats:
     return np.frombuffer(data, kind).reshape(shape, order=order)
 
 
-def _side_file(prefix: Path) -> Floats:
+def _side_file(prefix: Path, names: tuple[str, ...]) -> Floats:
     """Large arrays lie beside the pickle. Their names are ours: the file cannot point elsewhere."""
-    paths = [Path(f"{prefix}.{name}.{suffix}") for suffix in ("npy", "npz") for name in _MATRICES]
+    paths = [Path(f"{prefix}.{name}.{suffix}") for name in names for suffix in ("npy", "npz")]
     path = next(filter(Path.is_file, paths), None)
     if path is None:
         raise InputError(

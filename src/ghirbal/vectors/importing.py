@@ -23,6 +23,7 @@ from ghirbal.vectors.word2vec_files import read_word2vec
 _WRAPPERS = {
     b"PK\x03\x04": "a zip archive. Unpack it, and give the model's file",
     b"\x93NUM": "a side file. Give the model's file, whose name it starts with",
+    b"\xba\x16\x4f\x2f": "in fastText's own binary format. Give the .vec file that goes with it",
 }
 # In raw text, at least one distinct word in a hundred has each spelling that these cleanings remove.
 _TELLING_WORDS, _STRAY_SHARE = 1_000, 0.002
