@@ -15,6 +15,7 @@ STEPS = {
     "respell": "ghirbal.text.restoration.respell:Respell",
     "substitute": "ghirbal.text.steps:Substitute",
     "treebank": "ghirbal.text.treebank:Treebank",
+    "entities": "ghirbal.text.arabert:Entities",
     "segment": "ghirbal.text.morphology.segmenter:Segment",
     "farasa": "ghirbal.text.morphology.farasa:Farasa",
     "plain-letters": "ghirbal.text.morphology.plain:Plain",
