@@ -20,6 +20,8 @@ from ghirbal.vectors.simd import padded_zeros
 CHECKPOINT = FolderFormat("checkpoint", "checkpoint.json", 1)
 CHECKPOINT_SECONDS = 600.0
 FINAL_RATE_SHARE = 0.004
+# Vectors start near zero, where they hardly move. A rate that fell from the start would waste a short run.
+EPOCHS_AT_FIRST_RATE = 0.5
 
 _SMALLEST_BLOCK, _LARGEST_BLOCK, _BLOCKS = 2_000, 50_000, 64
 
@@ -99,7 +101,8 @@ class Trainer:
         words = self._rows.take(self._corpus.read(int(self._starts[step % len(self._starts)]), self._block_size))
         words = words[random.random(len(words), np.float32) < self._keep_chances.take(words)]
         words = np.pad(words, 1, constant_values=END)
-        first, last = (settings.first_rate * (1 - (1 - FINAL_RATE_SHARE) * at / self.steps) for at in (step, step + 1))
+        falling = EPOCHS_AT_FIRST_RATE * len(self._starts), self.steps
+        first, last = settings.first_rate * np.interp([step, step + 1], falling, [1, FINAL_RATE_SHARE])
         block = Block(
             words,
             reaches=random.integers(1, settings.window + 1, len(words), np.int32),
