@@ -1,14 +1,11 @@
 """AdvChar beside its paper and TextBugger: on DistilBERT, on linear models, and against the paper's two defences."""
 
 from collections.abc import Iterator
-from statistics import fmean
 
 import ghirbal
 from benchmarks.harness import Figure, task
 from ghirbal.attacks import Audit
 from ghirbal.attacks.papers.advchar import LOOKALIKE_KINDS
-from ghirbal.explainers import Explainer
-from ghirbal.explainers.agreement import iou
 from ghirbal.models import Model
 
 DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -31,6 +28,7 @@ def described(result: Audit, attack: str) -> str:
         "mean_explainer_queries": "{:,.0f} by the explainer",
         "wrong_label_confidence": "confidence {:.2f}",
         "mean_iou": "IoU {:.2f}",
+        "iou_noise_floor": "noise floor {:.2f}",
     }
     known = [words.format(found[name]) for name, words in parts.items() if found[name]]
     return ", ".join([f"{found['success_rate']:.0%} of {found['attacked']}", *known])
@@ -47,11 +45,8 @@ def distilbert_controls(model: Model) -> Iterator[Figure]:
     data = task("sst2", "test").take(range(POSTS))
     unlimited = ghirbal.audit(model, data, "advchar", threshold=1, explainer_samples=SAMPLES)
     yield Figure("DistilBERT, advchar with no threshold", described(unlimited, "advchar"))
-    correct = [example.text for example in unlimited.examples if example.outcome != "already_wrong"]
-    first, second = (Explainer(model, "lime", SAMPLES, seed).many(correct) for seed in (0, 1))
-    yield Figure(
-        "DistilBERT, IoU of an unedited post under two seeds", f"{fmean(map(iou, first, second, strict=True)):.2f}"
-    )
+    exact = ghirbal.audit(model, data, "advchar-best", explainer="occlusion")
+    yield Figure("DistilBERT, advchar-best by occlusion", described(exact, "advchar-best"), "", TARGETS["advchar-best"])
 
 
 def linear(name: str) -> Iterator[Figure]:

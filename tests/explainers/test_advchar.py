@@ -7,7 +7,7 @@ from rapidfuzz.distance import OSA
 import ghirbal
 from ghirbal.attacks import open_audit
 from ghirbal.attacks.audit.side_by_side import study
-from ghirbal.explainers import Explanation
+from ghirbal.explainers import Explainer, Explanation, explain_many
 from ghirbal.explainers.agreement import carried_back, iou, order_shift
 from ghirbal.text import get_profile, script, tokenize
 
@@ -122,16 +122,30 @@ def test_posts_without_letters_leave_nothing_to_edit(attack, text):
     assert attacked(Keywords(1), attack, text).outcome == "nothing_to_edit"
 
 
-def test_iou_is_measured_for_any_attack_with_a_fresh_seed(undefended, sample_parts):
-    result = ghirbal.audit(undefended, sample_parts[1], "deepwordbug", explainer="lime", explainer_samples=32, limit=20)
-    pairs = [(example.text, example.adversarial) for example in result.examples if example.fooled]
+def test_iou_is_measured_with_a_fresh_seed_beside_its_noise_floor(undefended, sample_parts):
+    options = {"explainer": "lime", "explainer_samples": 32, "limit": 20, "kinds": ("dotless",)}
+    result = ghirbal.audit(undefended, sample_parts[1], "advchar-best", **options)
+    before, after = zip(*((one.text, one.adversarial) for one in result.examples if one.fooled), strict=True)
 
-    def mean(seed):
-        return np.mean(
-            [iou(*(ghirbal.explain(undefended, t, "lime", samples=32, seed=seed) for t in p)) for p in pairs]
-        )
+    def mean(*sides):
+        explained = (explain_many(undefended, texts, "lime", samples=32, seed=seed) for texts, seed in sides)
+        return np.mean(list(map(iou, *explained, strict=True)))
 
-    assert result.to_dict()["attacks"]["deepwordbug"]["mean_iou"] == pytest.approx(mean(1)) != mean(0)
+    figures = result.to_dict()["attacks"]["advchar-best"]
+    assert figures["mean_iou"] == pytest.approx(mean((before, 1), (after, 1))) != mean((before, 0), (after, 0))
+    assert figures["iou_noise_floor"] == pytest.approx(mean((before, 1), (before, 2))) != 1
+
+
+def test_an_explainer_that_draws_nothing_has_no_noise():
+    assert attacked(MODEL, "textbugger", explainer="occlusion").extra["explanation"]["noise_floor"] == 1
+
+
+@pytest.mark.parametrize("split", ["f!lm", "fi lm", "f i l m"])
+def test_a_split_word_that_the_model_ignores_moves_no_weight(split):
+    text, explainer = f"{POST} in a long and slow way", Explainer(Keywords(-1, lovely=3, warm=2), "lime", 48)
+    original = explainer(text)
+    edited = explainer.after_edit(original, text.replace("film", split))
+    assert split in edited.words and edited.weights.tolist() == original.weights.tolist()
 
 
 @pytest.fixture(scope="module")
@@ -157,6 +171,7 @@ def test_transfer_is_what_the_other_model_says(audited, undefended, defended):
     assert moved["plain"].success_rate == 1 and moved["guarded"][:2] == (len(tried), len(fooled))
     assert len(fooled) < len(tried)
     pairs = [[ghirbal.explain(undefended, t, "occlusion") for t in (e.text, e.adversarial)] for e in source.successes]
+    assert result.explainer_noise_floor[source.name]["occlusion"] == 1
     assert result.explainer_transfer[source.name]["occlusion"] == pytest.approx(np.mean([iou(*p) for p in pairs]))
 
 
@@ -165,7 +180,7 @@ def test_the_study_command_writes_heat_maps_densities_and_correlations(cli, audi
 
     result = cli("study", audited / "audit", "-o", tmp_path, "--model", audited / "guarded", "--json")
     page, printed = (tmp_path / "report.html").read_text(), json.loads(result.out)
-    assert (page.count('class="heat"'), page.count("<svg"), page.count('class="weighted"')) == (5, 12, 12)
+    assert (page.count('class="heat"'), page.count("<svg"), page.count('class="weighted"')) == (6, 12, 12)
     fooled = [one for one in open_audit(audited / "audit").examples if one.fooled and one.attack == "textbugger"]
     expected = spearmanr([one.edits for one in fooled], [one.queries for one in fooled]).statistic
     assert printed["correlations"]["audit: textbugger"]["edits"]["queries"] == pytest.approx(expected)

@@ -8,7 +8,8 @@ from rapidfuzz.distance import Levenshtein
 
 from ghirbal.estimators.scores import Scores
 from ghirbal.explainers.explanation import Explanation
-from ghirbal.explainers.words import Span, spread
+from ghirbal.explainers.words import Span, joined, overlaps, spans_of, spread
+from ghirbal.text import Token
 
 _TOP_SHARE = 0.25
 
@@ -28,6 +29,13 @@ def carried_back(original: Explanation, edited: Explanation) -> Scores:
     sources = _sources(original.text, edited.text, edited.spans)
     weights, strays = spread(original.spans, sources, edited.weights)
     return np.append(weights, strays)
+
+
+def regrouped(original: str, spans: list[Span], edited: str, words: list[Token]) -> list[Token]:
+    """The edited text's words, with the parts of each word that an edit split made one again."""
+    owners = overlaps(spans, _sources(original, edited, spans_of(words)))
+    continues = {at for at in range(1, len(words)) if owners[at] and owners[at][0] in owners[at - 1]}
+    return joined(edited, words, continues)
 
 
 def iou(original: Explanation, edited: Explanation) -> float:

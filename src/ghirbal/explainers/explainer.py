@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 
 from ghirbal.errors import InputError
+from ghirbal.explainers.agreement import regrouped
 from ghirbal.explainers.explanation import Explanation
 from ghirbal.explainers.internals import INTERNALS, weigh_inside
 from ghirbal.explainers.masking import MASKINGS, Weighed, Weighing
@@ -69,6 +70,11 @@ class Explainer:
         if not isinstance(text, str):
             raise InputError(f"Expected one text and got a {type(text).__name__}. For several, use explain_many.")
         return next(self.many([text]))
+
+    def after_edit(self, original: Explanation, edited: str) -> Explanation:
+        """Explain an edited post by the original's words, so that a split word does not change the masks drawn."""
+        words = regrouped(original.text, original.spans, edited, self._words(edited))
+        return self._explanation(edited, words, *_run_together([self._weigh(edited, words)], self.scorer))
 
     def reseeded(self, seed: int) -> Explainer:
         """A twin that draws other samples, and shares the scores already known."""

@@ -22,13 +22,18 @@ def find_words(text: str, profile: Profile) -> list[Token]:
     aligned = profile.align(text)
     sources = [aligned.source_of(token.start, token.end) for token in tokenize(aligned.text)]
     continues = {word for words in overlaps(spans_of(tokens), sources) for word in words[1:]}
-    joined: list[Token] = []
+    return joined(text, tokens, continues)
+
+
+def joined(text: str, tokens: list[Token], continues: set[int]) -> list[Token]:
+    """The tokens, with those at these positions made part of the one before."""
+    words: list[Token] = []
     for at, token in enumerate(tokens):
         if at in continues:
-            start = joined.pop().start
+            start = words.pop().start
             token = Token(text[start : token.end], start, token.end, "word")
-        joined.append(token)
-    return joined
+        words.append(token)
+    return words
 
 
 def spans_of(words: Iterable[Token]) -> list[Span]:

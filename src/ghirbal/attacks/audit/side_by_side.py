@@ -20,7 +20,7 @@ from ghirbal.registry import choose
 MEASURES = ("words", "confidence", "queries", "edits")
 _FIGURES = (
     *("attacked", "fooled", "success_rate", "mean_queries", "mean_explainer_queries"),
-    *("wrong_label_confidence", "mean_characters", "mean_iou"),
+    *("wrong_label_confidence", "mean_characters", "mean_iou", "iou_noise_floor"),
 )
 _FEWEST_CORRELATED = 3
 
@@ -33,6 +33,7 @@ class Study:
     figures: dict[str, Figures]
     model_transfer: dict[str, dict[str, Transfer]]
     explainer_transfer: dict[str, dict[str, float | None]]
+    explainer_noise_floor: dict[str, dict[str, float | None]]
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -42,6 +43,7 @@ class Study:
                 for source, row in self.model_transfer.items()
             },
             "explainer_transfer": self.explainer_transfer,
+            "explainer_noise_floor": self.explainer_noise_floor,
             "correlations": {source.name: correlations(measures(source)) for source in self.sources},
         }
 
@@ -64,11 +66,15 @@ def study(
     own = {source.name: source.audited_model(scorers.values()) for source in sources}
     _check_explainers(sources, own, explainers)
     methods = dict.fromkeys([*(source.measured_by["method"] for source in sources if source.measured_by), *explainers])
+    overlaps = {
+        s.name: {method: s.to_explainer(method, _able(own[s.name], method)) for method in methods} for s in sources
+    }
     return Study(
         list(sources),
         {source.name: {name: own[name] for name in _FIGURES} for source, own in zip(sources, figures, strict=True)},
         {s.name: {name: s.to_model(one, dict(label_map or {})) for name, one in scorers.items()} for s in sources},
-        {s.name: {method: s.to_explainer(method, _able(own[s.name], method)) for method in methods} for s in sources},
+        {name: {method: found.mean_iou for method, found in row.items()} for name, row in overlaps.items()},
+        {name: {method: found.iou_noise_floor for method, found in row.items()} for name, row in overlaps.items()},
     )
 
 

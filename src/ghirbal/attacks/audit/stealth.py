@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from ghirbal.attacks.audit.example import Example
 from ghirbal.estimators.base import Expense
@@ -23,8 +23,10 @@ def judge(model: Model, audit_seed: int, method: str, samples: int | None) -> Ex
 
 
 def compare(explainer: Explainer, example: Example) -> dict[str, Any]:
-    """The IoU of a success's two explanations, and each text's word weights for the original label and for harm."""
-    both = list(explainer.many([example.text, example.adversarial or example.text]))
+    """The IoU of a success's two explanations, its noise floor, and each text's weights for its first label and for harm."""
+    original = explainer(example.text)
+    both = original, explainer.after_edit(original, example.adversarial or example.text)
+    floor = iou(original, explainer.reseeded(explainer.seed + 1)(example.text))
     benign, adversarial = (
         {
             "spans": list(map(list, one.spans)),
@@ -33,7 +35,8 @@ def compare(explainer: Explainer, example: Example) -> dict[str, Any]:
         }
         for one in both
     )
-    return {"method": explainer.method, "iou": iou(*both), "benign": benign, "adversarial": adversarial}
+    overlaps = {"iou": iou(*both), "noise_floor": floor}
+    return {"method": explainer.method, **overlaps, "benign": benign, "adversarial": adversarial}
 
 
 def explain_examples(model: Model, examples: Iterable[Example]) -> None:
@@ -44,6 +47,19 @@ def explain_examples(model: Model, examples: Iterable[Example]) -> None:
             example.extra[EXPLANATION] = compare(explainer, example)
 
 
-def mean_iou(examples: Iterable[Example]) -> float | None:
-    known = [example.extra[EXPLANATION]["iou"] for example in examples if EXPLANATION in example.extra]
-    return fmean(known) if known else None
+class Overlap(NamedTuple):
+    """The mean IoU of some successes, and that of their unedited posts with themselves under another seed."""
+
+    mean_iou: float | None = None
+    iou_noise_floor: float | None = None
+
+    @classmethod
+    def of(cls, comparisons: Iterable[dict[str, Any]]) -> Self:
+        # Older logs have no floor.
+        listed = list(comparisons)
+        columns = ([one[name] for one in listed if name in one] for name in ("iou", "noise_floor"))
+        return cls(*(fmean(column) if column else None for column in columns))
+
+    @classmethod
+    def logged(cls, examples: Iterable[Example]) -> Self:
+        return cls.of(example.extra[EXPLANATION] for example in examples if EXPLANATION in example.extra)

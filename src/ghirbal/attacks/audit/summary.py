@@ -11,7 +11,7 @@ from typing import Any
 from ghirbal.attacks.attack import FAMILIES, NO_CAP
 from ghirbal.attacks.audit.example import FORMAT, OUTCOMES, Example
 from ghirbal.attacks.audit.sanity import warnings_for
-from ghirbal.attacks.audit.stealth import mean_iou
+from ghirbal.attacks.audit.stealth import Overlap
 
 Figures = dict[str, Any]
 
@@ -70,8 +70,8 @@ def _figures(settings: Figures, logged: list[Example], names: Sequence[str]) -> 
         for side, posts in sides.items()
     }
     # A report's few examples may be explained in an audit that had no explainer; they make no mean.
-    overlap = mean_iou(examples) if settings.get("explainer") else None
-    return _rates(examples, edits, unguarded, similar) | {"mean_iou": overlap} | by_side
+    overlap = Overlap.logged(examples) if settings.get("explainer") else Overlap()
+    return _rates(examples, edits, unguarded, similar) | overlap._asdict() | by_side
 
 
 def _crossing(examples: list[Example], harmful: Sequence[str]) -> list[Example]:

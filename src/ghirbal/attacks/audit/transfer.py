@@ -11,7 +11,7 @@ import numpy as np
 from ghirbal.attacks.audit.example import Example
 from ghirbal.attacks.audit.goals import goals_by_class
 from ghirbal.attacks.audit.results import Audit
-from ghirbal.attacks.audit.stealth import compare, judge, mean_iou
+from ghirbal.attacks.audit.stealth import Overlap, compare, judge
 from ghirbal.errors import InputError
 from ghirbal.models import Model, Scorer, match_labels
 from ghirbal.progress import track
@@ -70,14 +70,14 @@ class AttackLog:
                     return scorer.model
         return None
 
-    def to_explainer(self, method: str, model: Model | None) -> float | None:
+    def to_explainer(self, method: str, model: Model | None) -> Overlap:
         """The mean IoU under this explainer: from the log if it is there, or else measured on the audited model."""
         if method == self.measured_by.get("method"):
-            return mean_iou(self.successes)
+            return Overlap.logged(self.successes)
         if model is None:
-            return None
+            return Overlap()
         explainer = judge(model, self.audit.settings["seed"], method, self.measured_by.get("samples"))
-        return fmean(compare(explainer, example)["iou"] for example in track(self.successes, f"Explaining by {method}"))
+        return Overlap.of(compare(explainer, example) for example in track(self.successes, f"Explaining by {method}"))
 
     def _places(self, model: Model, label_map: dict[str, str]) -> list[int]:
         try:

@@ -30,10 +30,11 @@ class Guided(Attack):
     def prepared(self, model: Model) -> Self:
         return replace(self, ready=Explainer(model, self.explainer, self.explainer_samples))
 
-    def explain(self, post: Post, text: str) -> Explanation:
+    def explain(self, post: Post, text: str, benign: Explanation | None = None) -> Explanation:
+        """Given the unedited post's explanation, an edited one is explained under the same masks."""
         assert self.ready is not None
-        before = self.ready.scorer.queries
-        found = self.ready.reseeded(post.editor.seed)(text)
+        before, explainer = self.ready.scorer.queries, self.ready.reseeded(post.editor.seed)
+        found = explainer(text) if benign is None else explainer.after_edit(benign, text)
         for name, count in {"explanations": 1, "explainer_queries": self.ready.scorer.queries - before}.items():
             post.extra[name] = post.extra.get(name, 0) + count
         return found
@@ -99,7 +100,7 @@ class AdvChar(Guided):
     def _moved_too_far(self, post: Post, benign: Explanation, draft: Draft) -> bool:
         if self.threshold == 1:
             return False
-        edited = replace(self.explain(post, draft.text), explained=benign.explained)
+        edited = replace(self.explain(post, draft.text, benign), explained=benign.explained)
         after = carried_back(benign, edited)[: len(benign.spans)]
         shift = order_shift(scaled(benign.weights), scaled(after))
         post.extra["order_shift"] = max(shift, post.extra.get("order_shift", 0))

@@ -65,6 +65,11 @@ def heat_maps(result: Study) -> list[HeatMap]:
             result.explainer_transfer,
             "Under the column's explainer. A dash means no success, or an audited model that is missing or lacks it.",
         ),
+        _heat_map(
+            "Between explainers: noise floor",
+            result.explainer_noise_floor,
+            "The IoU of the same posts, unedited, under two seeds. At 1, the explainer draws nothing at random.",
+        ),
     ]
     return [one for one in maps if len(one.table.header) > 1]
 

@@ -70,18 +70,20 @@ def similarity_table(found: Findings) -> Table:
 
 
 def stealth_table(attacks: Mapping[str, Figures]) -> Table:
-    header = ["Attack", "Success", "Queries", "Explainer's queries", "Confidence", "Characters", "IoU"]
+    header = ["Attack", "Success", "Queries", "Explainer's queries", "Confidence", "Characters", "IoU", "Noise floor"]
     rows = [
         [
             *(name, _success(figures), decimal(figures["mean_queries"], 1)),
             *(decimal(figures["mean_explainer_queries"], 0), percent(figures["wrong_label_confidence"])),
             *(decimal(figures["mean_characters"], 2), decimal(figures["mean_iou"], 2)),
+            decimal(figures["iou_noise_floor"], 2),
         ]
         for name, figures in attacks.items()
     ]
     note = (
         "Queries are means over the posts attacked; the rest are over the successes. IoU is the overlap of the "
-        "heaviest quarter of the words before and after: at 1, the explanation points at the same words."
+        "heaviest quarter of the words before and after: at 1, the explanation points at the same words. The noise "
+        "floor is the IoU of the unedited posts with themselves under two seeds."
     )
     return Table("Cost, and how well the explanation hides the attack", header, rows, note)
 
