@@ -88,7 +88,7 @@ def test_the_segmented_arabert_preset_keeps_its_markers_whole():
     pytest.importorskip("transformers")
     from ghirbal.estimators.transformer.presets import profile_of
 
-    prepared = profile_of("arabert-segmented")(["والكتاب a@b.com @user http://a.b كتابنا"])
+    prepared = profile_of("arabert-segmented")(["والكتاب a@b @user http://a.b كتابنا"])
     assert prepared == ["و+ ال+ كتاب [بريد] [مستخدم] [رابط] كتاب +نا"]
 
 

@@ -161,8 +161,8 @@ def test_texts_with_the_same_tokens_are_scored_once(tiny):
     ("preset", "expected"),
     [
         ("camelbert", "جدا!!!! 😀😀 @USER URL a@b.com"),
-        ("arabert", "جدا ! ! [مستخدم] [رابط] [بريد]"),
-        ("aubmindlab/bert-base-arabertv02-twitter", "جدا ! ! 😀 😀 [مستخدم] [رابط] [بريد]"),
+        ("arabert", "جدا ! ! [مستخدم] [رابط] [رابط]"),
+        ("aubmindlab/bert-base-arabertv02-twitter", "جدا ! ! 😀 😀 [مستخدم] [رابط] [رابط]"),
         ("xlm-t", "جِـدًا!!!! 😀😀 @user http a@b.com"),
         ("mbert", "جِـدًا!!!! 😀😀 @USER URL a@b.com"),
     ],

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from ghirbal.models import create
 from ghirbal.text import Profile
 from ghirbal.text.arabert import arabert_steps
 
@@ -45,3 +46,11 @@ def test_the_same_characters_are_kept(agree):
 def test_a_saved_profile_prepares_and_aligns_alike(tmp_path, text, expected):
     profile = Profile.load(tmp_path, Profile("arabert", arabert_steps()).save(tmp_path))
     assert profile([text]) == [expected] == [profile.align(text).text]
+
+
+@pytest.mark.parametrize(("defended", "expected"), [(True, "< يا حمار > خبر"), (False, "خبر")])
+def test_angle_brackets_hide_no_arabic_from_a_defended_model(sample_parts, defended, expected):
+    pytest.importorskip("transformers")
+    model = create("transformer", encoder="arabert", defended=defended)
+    model.start(sample_parts[0].texts, sample_parts[0].labels)
+    assert model.profile_(["<يا حمار> <b>خبر</b>"]) == [expected]

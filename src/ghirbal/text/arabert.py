@@ -1,13 +1,14 @@
 """Text as AraBERT, AraELECTRA and AraGPT2 met it in pretraining. The order of the steps is part of the result."""
 
 import html
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import regex
 
 from ghirbal.text.morphology.plain import Digits
 from ghirbal.text.morphology.words import WordStep
 from ghirbal.text.normalizer import LINK
+from ghirbal.text.profile import Profile
 from ghirbal.text.steps import Step, Substitute
 
 # AraBERT's code uses Python's `re`, where a combining mark ends a word and four control characters are spaces.
@@ -43,6 +44,8 @@ _EMOJI = (
     # The tags that spell the flags of England, Scotland and Wales.
     r"\U000e0062\U000e0063\U000e0065\U000e0067\U000e006c\U000e006e\U000e0073\U000e0074\U000e0077\U000e007f"
 )
+_TAGS = Substitute(r"<[^>]++(*SKIP)>", " ")
+_TAGS_WITHOUT_ARABIC = Substitute(rf"<[^>{_LETTERS}]++(*SKIP)>", " ")
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ def arabert_steps(emoji: bool = False) -> tuple[Step, ...]:
         *(Substitute(address, " [بريد] ") for address in _ADDRESSES),
         Substitute(rf"@[{_WORD}]+", " [مستخدم] "),
         Substitute("<br />", " "),
-        Substitute(r"<[^>]++(*SKIP)>", " "),
+        _TAGS,
         Substitute(r"(\D)\1{2,}", r"\1\1"),
         Substitute(rf"[^{_DIGITS}{_LETTERS}A-Za-z\[\] ]", r" \g<0> "),
         Substitute(rf"([{_DIGITS}]++)(*SKIP)([{_LETTERS}]+)", r" \1 \2 "),
@@ -74,3 +77,8 @@ def arabert_steps(emoji: bool = False) -> tuple[Step, ...]:
         Digits(),
         Substitute(r"^ | $", ""),
     )
+
+
+def keeping_bracketed_arabic(profile: Profile) -> Profile:
+    """AraBERT drops all that stands between < and >, so two characters would hide a post from a defended model."""
+    return replace(profile, steps=tuple(_TAGS_WITHOUT_ARABIC if step == _TAGS else step for step in profile.steps))

@@ -23,7 +23,7 @@ def judge(model: Model, audit_seed: int, method: str, samples: int | None) -> Ex
 
 
 def compare(explainer: Explainer, example: Example) -> dict[str, Any]:
-    """The IoU of a success's two explanations, its noise floor, and each text's weights for its first label and for harm."""
+    """A success's IoU and its noise floor, and each text's word weights for the original label and for harm."""
     original = explainer(example.text)
     both = original, explainer.after_edit(original, example.adversarial or example.text)
     floor = iou(original, explainer.reseeded(explainer.seed + 1)(example.text))

@@ -17,6 +17,7 @@ from ghirbal.estimators.transformer.presets import preset_of, profile_of
 from ghirbal.files import FolderFormat, StrPath
 from ghirbal.progress import log
 from ghirbal.text import Profile
+from ghirbal.text.arabert import keeping_bracketed_arabic
 from ghirbal.text.steps import Spans
 
 if TYPE_CHECKING:
@@ -70,6 +71,9 @@ class Transformer(Estimator):
 
     def own_profile(self, texts: Sequence[str]) -> Profile:
         return profile_of(str(self.encoder))
+
+    def begin(self, training: Training, corpus: Sequence[str], task: Task) -> Profile:
+        return keeping_bracketed_arabic(task.profile) if task.defended else task.profile
 
     def saved_settings(self) -> dict[str, Any]:
         encoder = Path(self.encoder).name if Path(self.encoder).is_absolute() else str(self.encoder)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ghirbal.text import Profile
+from ghirbal.text.arabert import arabert_steps
 from ghirbal.text.morphology.segmenter import Segment
 from ghirbal.text.steps import Step, Substitute
 
@@ -16,30 +17,10 @@ class Preset:
 
 # Each also matches what the defence leaves in its place.
 _LINK = r"(?:https?://|www\.)\S+|\bURL\b"
-_ADDRESS = r"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+"
 _MENTION = r"(?<!\w)@\w+"
 
 _NO_MARKS = Substitute(r"[\u064b-\u0652\u0670\u0640]+", "")
-_EMOJI = r"[\p{Extended_Pictographic}\p{Regional_Indicator}]"
-_EMOJI_PARTS = r"\p{Emoji_Modifier}\u200d\ufe0f\u20e3"
-
-
-def _arabert(emoji: Step) -> tuple[Step, ...]:
-    return (
-        _NO_MARKS,
-        Substitute(_LINK, " [رابط] "),
-        Substitute(_ADDRESS, " [بريد] "),
-        Substitute(_MENTION, " [مستخدم] "),
-        Substitute(r"(\D)\1{2,}", r"\1\1"),
-        Substitute(r"\[(?:رابط|بريد|مستخدم)\]|[\p{P}$+<=>^`|~]", r" \g<0> "),
-        emoji,
-        Substitute(r"\s+", " "),
-        Substitute(r"^ | $", ""),
-    )
-
-
-_ARABERT = _arabert(Substitute(f"[{_EMOJI}{_EMOJI_PARTS}]+", " "))
-_ARABERT_TWITTER = _arabert(Substitute(rf"(?={_EMOJI})\X", r" \g<0> "))
+_ARABERT, _ARABERT_TWITTER = arabert_steps(), arabert_steps(emoji=True)
 
 PRESETS = {
     "camelbert": Preset("CAMeL-Lab/bert-base-arabic-camelbert-mix", (_NO_MARKS,)),
