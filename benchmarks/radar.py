@@ -14,15 +14,16 @@ from ghirbal.models.policy import Policy
 
 # The best of TF-IDF and fastText on each task.
 BASELINES = {"extremism": 95.3, "osact4": 86.9, "mpold": 71.7}
-RADAR = ("cnn-bilstm", "transformer")
+RADAR = ("cnn-bilstm", "transformer", "linear")
 PLAIN = tuple(member for member in MEMBERS if not member.endswith("vectors"))
 
 
 class Mixed:
     """An ensemble of members that have been trained, weighed as `fit` weighs them."""
 
-    def __init__(self, name: str, members: Sequence[str], kind: str = "ensemble") -> None:
-        self.members, self.answers, self.model = members, [answers(name, member) for member in members], create(kind)
+    def __init__(self, name: str, members: Sequence[str], kind: str = "ensemble", **settings: float) -> None:
+        self.members, self.answers = members, [answers(name, member) for member in members]
+        self.model = create(kind, **settings)
         truth, self.model.policy_ = targets(name, "train"), Policy()
         # Every ensemble is judged on the same tenth of the training posts.
         judged = answers(name, "cnn-bilstm")["rows"]
@@ -52,7 +53,8 @@ def best_of(name: str, members: Sequence[str]) -> Mixed:
 def ensembles(name: str) -> dict[str, Mixed]:
     return {
         "radar": Mixed(name, RADAR, "radar"),
-        "radar+vectors": Mixed(name, ("cnn-bilstm+vectors", "transformer"), "radar"),
+        "radar's networks alone": Mixed(name, RADAR[:2], "radar", linear_weight=0),
+        "radar+vectors": Mixed(name, ("cnn-bilstm+vectors", "transformer", "linear+vectors"), "radar"),
         "best ensemble without vectors": best_of(name, PLAIN),
         "best ensemble": best_of(name, list(MEMBERS)),
     }
@@ -77,7 +79,7 @@ def epoch() -> Figure:
 
 def accuracy() -> Iterator[Figure]:
     chosen = {name: choices(name, "test") for name in BASELINES}
-    wanted = {"radar": "a mean above both members'", "best ensemble": "a mean of 86.6"}
+    wanted = {"radar": "a mean above each member's", "best ensemble": "a mean of 86.6"}
     for model in chosen["osact4"]:
         scores = [100 * macro_f1(targets(name, "test"), chosen[name][model]) for name in BASELINES]
         yield Figure(f"macro-F1, {model}", _listed(scores), _listed([*BASELINES.values()]), wanted.get(model, ""))

@@ -123,12 +123,12 @@ def test_posts_without_letters_leave_nothing_to_edit(attack, text):
 
 
 def test_iou_is_measured_with_a_fresh_seed_beside_its_noise_floor(undefended, sample_parts):
-    options = {"explainer": "lime", "explainer_samples": 16, "limit": 30, "kinds": ("dotless",)}
+    options = {"explainer": "lime", "explainer_samples": 24, "limit": 30, "kinds": ("dotless",)}
     result = ghirbal.audit(undefended, sample_parts[1], "advchar-best", **options)
     before, after = zip(*((one.text, one.adversarial) for one in result.examples if one.fooled), strict=True)
 
     def mean(*sides):
-        explained = (explain_many(undefended, texts, "lime", samples=16, seed=seed) for texts, seed in sides)
+        explained = (explain_many(undefended, texts, "lime", samples=24, seed=seed) for texts, seed in sides)
         return np.mean(list(map(iou, *explained, strict=True)))
 
     figures = result.to_dict()["attacks"]["advchar-best"]

@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import minimize_scalar
 
 import ghirbal
-from ghirbal.models import create
+from ghirbal.models import Model, create
 from ghirbal.models.ensembles.mixing import fitted_weights
 
 TEXTS = ["حمار في البيت", "يوم جميل", ""]
@@ -80,13 +80,31 @@ def test_bad_settings_are_named(settings, message, posts):
 def test_radar_with_two_transformers(posts, small, encoder, tmp_path):
     settings = {f"cnn.{name}": value for name, value in small.items()} | {"transformer.epochs": 1}
     model = ghirbal.train(posts, "radar", defended=False, encoder=[encoder, encoder], fit_weights=False, **settings)
-    assert [member.kind for member in model.estimator.members_] == ["cnn-bilstm", "transformer", "transformer"]
-    assert model.estimator.weights_ == pytest.approx([0.4, 0.3, 0.3])
+    assert [member.kind for member in model.estimator.members_] == ["cnn-bilstm", *["transformer"] * 2, "linear"]
+    assert model.estimator.weights_ == pytest.approx([0.2, 0.15, 0.15, 0.5])
     model.save(tmp_path / "model")
     loaded = ghirbal.load(tmp_path / "model")
     np.testing.assert_allclose(loaded.predict_proba(TEXTS), model.predict_proba(TEXTS))
     assert loaded.exact().predict(TEXTS[:2]).tolist() == ["offensive", "clean"]
     assert len(ghirbal.explain(loaded, TEXTS[0], method="attention").weights) == 3
+
+
+def test_a_radar_saved_without_the_linear_member_opens_and_hardens_without_it(posts, small, encoder, tmp_path):
+    settings = {f"cnn.{name}": value for name, value in small.items()} | {"transformer.epochs": 1, "encoder": encoder}
+    model = ghirbal.train(posts, "radar", defended=False, linear_weight=0, fit_weights=False, **settings)
+    model.set_params(linear_weight=0.5).save(tmp_path / "model")
+    hardened = ghirbal.harden(tmp_path / "model", posts, rounds=0)
+    assert (hardened.get_params()["linear_weight"], hardened.estimator.weights_.tolist()) == (0, [0.4, 0.6])
+
+
+@pytest.mark.parametrize("kind", ["cnn", "ensemble"])
+def test_the_default_defence_learns_from_disguises_that_fooled_a_draft(kind, posts, small, monkeypatch):
+    learned, learn = [], Model.learn
+    monkeypatch.setattr(Model, "learn", lambda self, rows: learned.append((self.kind, rows)) or learn(self, rows))
+    settings = {"members": ["linear"]} if kind == "ensemble" else small
+    ghirbal.train(posts, kind, **settings | {"defended": True}, attacks="deepwordbug")
+    draft, final = (training for name, training in learned if name == kind)
+    assert draft.is_draft and not final.is_draft and len(final.texts) > len(draft.texts)
 
 
 def test_ablation_trains_each_member_once_and_resumes(posts, small, encoder, tmp_path, caplog):

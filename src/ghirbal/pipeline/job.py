@@ -49,7 +49,7 @@ def harden_and_measure(
     before = assess(undefended)
 
     log.info("Training the hardened model.")
-    rounds = max(1, create(model).estimator.default_rounds) if rounds is None else rounds
+    rounds = create(model).estimator.default_rounds if rounds is None else rounds
     hardened = train(training, model, rounds=rounds, seed=seed, **model_settings)
     after = assess(hardened)
     explain_examples(undefended, before.findings.stopped_by(after.findings))

@@ -156,6 +156,9 @@ def _defend(model: Model, training: Training, rounds: int | None, attacks: Seque
     if model.policy_.harmful and has_arabic(training.texts):
         training = with_group_examples(training, judge, model.seed)
     rounds = model.estimator.default_rounds if rounds is None else rounds
+    if model.estimator.parts() and not model.estimator.learners():
+        # Members that came trained could learn nothing from the disguises.
+        return training
     if rounds and training.new_profile and model.estimator.learns_on:
         # The network must read every post again, so it is attacked as it is, and that one pass is the first round.
         training, rounds = adversarial_round(model, training, attacks, model.seed + rounds), rounds - 1

@@ -26,6 +26,8 @@ from ghirbal.text.steps import Spans
 from ghirbal.vectors.vocabulary import read_words, write_words
 
 _FILE = "network.safetensors"
+# A draft is only attacked and then dropped, and the best epoch is among the first few.
+_DRAFT_EPOCHS = 3
 
 
 @dataclass(eq=False, kw_only=True)
@@ -33,7 +35,6 @@ class CnnBiLstm(Estimator):
     kind = "cnn-bilstm"
     # The segmenter and the stop words need hamza, ة and ى.
     defence = "defended-spelled"
-    default_rounds = 0
     expense = Expense.HEAVY
 
     # The steps of the `radar` profile to leave out, the terms to protect from stemming, and builtin or farasa.
@@ -110,10 +111,14 @@ class CnnBiLstm(Estimator):
             reader = self._new_reader([prepared[row] for row in rows], training.sources[rows], task)
         posts, balanced = reader.windows(prepared, bool(task.harmful)), training.balanced(rows, task.balance, task.seed)
         lesson = FineTuning(reader, posts, training.targets, *balanced, held, task.harmful, self.batch_size)
-        schedule = Schedule(
-            self.epochs, self.learning_rate, self.l2, 0, self.patience, task.seed, self.optimizer, self.decay
+        # A draft's checkpoint would replace that of the training which follows it.
+        epochs, folder = (
+            (min(self.epochs, _DRAFT_EPOCHS), None) if training.is_draft else (self.epochs, self.checkpoints)
         )
-        self.history_: list[dict[str, float]] = train(lesson, schedule, self.checkpoints)
+        schedule = Schedule(
+            epochs, self.learning_rate, self.l2, 0, self.patience, task.seed, self.optimizer, self.decay
+        )
+        self.history_: list[dict[str, float]] = train(lesson, schedule, folder)
         self.reader_: Reader = reader
         return HeldOut(held, self.logits(Texts.of([prepared[row] for row in held]), task))
 

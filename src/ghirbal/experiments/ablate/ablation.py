@@ -95,6 +95,9 @@ def ablate(
 
 def _variants(model: str, settings: dict[str, Any]) -> Iterator[tuple[str, tuple[str, Mapping[str, Any]]]]:
     """Only the network over words changes, so the transformer is trained once."""
+    if model == "radar":
+        # The paper's ensemble: `linear` would make up for whatever the network lost.
+        settings = {"linear_weight": 0} | settings
     yield FULL, (model, settings)
     whole = create(model, **settings).get_params()
     network = create("cnn-bilstm", **whole["cnn"]).get_params() if model == "radar" else whole

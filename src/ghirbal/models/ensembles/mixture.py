@@ -32,7 +32,6 @@ class Mixture(Estimator):
     """Each member prepares and defends text in its own way, so the mixture itself passes it on unchanged."""
 
     defence = "none"
-    default_rounds = 0
     needs_calibration = False
     guesses = True
 
