@@ -61,7 +61,7 @@ def test_calibration_recovers_a_categorys_probabilities():
     rng = np.random.default_rng(0)
     true = rng.normal(-2, 2, (20_000, 1))
     targets = np.where(rng.random(true.shape) < 0.3, np.nan, rng.random(true.shape) < 1 / (1 + np.exp(-true)))
-    assert fit_categories((true - 1) / 3, targets)[0] == pytest.approx((3, 1), abs=0.2)
+    assert fit_categories((true - 1) / 3, targets)[0][:2] == pytest.approx((3, 1), abs=0.2)
 
 
 @dataclass(eq=False, kw_only=True)

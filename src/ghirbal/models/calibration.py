@@ -3,13 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from ghirbal.estimators.scores import Scores, Targets, log_of, per_class, softmax
-from ghirbal.models.policy import Policy
+from ghirbal.estimators.scores import Scores, Targets, log_of, per_class, sigmoid, softmax
+from ghirbal.models.policy import RISK_SHARES, Category, Policy
 
 # Scores this close to the threshold count as partly on each side, so that the choice does not chase noise.
 _THRESHOLD_BLUR = 0.2
+# A category keeps this many of its negatives' probabilities, most of them among the highest.
+_LEVELS = 150
 
 
 def fit_policy(
@@ -19,6 +22,7 @@ def fit_policy(
     review_budget: float,
     block_budget: float,
     calibrate: bool = True,
+    threshold: float | None = None,
 ) -> Policy:
     truth = np.eye(logits.shape[1])[targets]
     policy = Policy(harmful, *_calibrate(logits.astype(np.float64), truth)) if calibrate else Policy(harmful)
@@ -26,23 +30,50 @@ def fit_policy(
     policy = replace(policy, offsets=_best_offsets(log_of(probabilities), targets))
     if not harmful:
         return policy
-    harmless_risks = policy.risk(probabilities)[~np.isin(targets, harmful)]
+    risks = policy.risk(probabilities)
+    harmless_risks = risks[~np.isin(targets, harmful)]
     return replace(
         policy,
         review_above=_risk_at(harmless_risks, max(review_budget, block_budget)),
         block_above=_risk_at(harmless_risks, block_budget),
+        harmful_from=threshold,
+        risk_quantiles=risk_quantiles(risks),
     )
 
 
-def fit_categories(logits: Scores, targets: Scores) -> tuple[tuple[float, float], ...]:
-    """A scale and a bias for each column, from the posts whose target is known."""
-    fitted = []
-    for margins, shares in zip(logits.T, targets.T, strict=True):
-        known = ~np.isnan(shares)
-        sides = np.stack([1 - shares[known], shares[known]], axis=1)
-        scale, (without, within) = _calibrate(per_class(margins[known, None]), sides) if known.any() else (1.0, (0, 0))
-        fitted.append((scale, within - without))
-    return tuple(fitted)
+def risk_quantiles(risks: Scores) -> tuple[float, ...]:
+    return tuple(np.quantile(risks, RISK_SHARES, method="inverted_cdf").tolist()) if len(risks) else ()
+
+
+def fit_categories(logits: Scores, targets: Scores) -> tuple[Category, ...]:
+    return tuple(fit_category(margins, shares) for margins, shares in zip(logits.T, targets.T, strict=True))
+
+
+def fit_category(margins: Scores, shares: Scores) -> Category:
+    """From the posts whose target is known."""
+    known = ~np.isnan(shares)
+    if not known.any():
+        return Category()
+    margins, shares = margins[known].astype(np.float64), shares[known]
+    scale, (without, within) = _calibrate(per_class(margins[:, None]), np.stack([1 - shares, shares], axis=1))
+    probabilities, present = sigmoid(scale * margins + (within - without)), shares >= 0.5
+    negatives = np.sort(probabilities[~present])[::-1]
+    ranks = np.unique(np.geomspace(1, len(negatives), _LEVELS).round().astype(int)) if len(negatives) else np.arange(0)
+    budgets, levels = (ranks / (len(negatives) + 1)).tolist(), negatives[ranks - 1].tolist()
+    return Category(scale, within - without, _best_threshold(probabilities, present), tuple(budgets), tuple(levels))
+
+
+def _best_threshold(probabilities: Scores, present: NDArray[np.bool_]) -> float:
+    """The threshold with the best F1, where posts near it count as partly on each side."""
+    if not present.any():
+        return 0.5
+    odds, tried = log_of(probabilities) - log_of(1 - probabilities), np.linspace(-5, 3, 161)
+
+    def f1(threshold: float) -> float:
+        chosen = sigmoid((odds - threshold) / _THRESHOLD_BLUR)
+        return float(2 * chosen[present].sum() / (chosen.sum() + present.sum()))
+
+    return float(sigmoid(max(tried, key=f1)))
 
 
 def _calibrate(logits: Scores, truth: Scores) -> tuple[float, tuple[float, ...]]:

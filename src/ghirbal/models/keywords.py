@@ -13,6 +13,7 @@ class Keywords(TypedDict, total=False):
     balance: str
     false_positive_budget: float
     review_budget: float
+    threshold: float | None
 
     attention: str
     batch_size: int

@@ -43,6 +43,8 @@ class Model:
     false_positive_budget: float = 0.01
     review_budget: float = 0.1
     seed: int = 0
+    # A post is labelled harmful from this risk up. If None, training chooses the threshold with the best macro-F1.
+    threshold: float | None = None
 
     classes_: NDArray[Any] = field(init=False, repr=False)
     profile_: Profile = field(init=False, repr=False)
@@ -196,6 +198,7 @@ class Model:
         texts, corpus = as_texts(texts), list(corpus)
         _check_lengths(texts, len(targets))
         self._check_trainable(self.categories_)
+        self.check_policy_settings()
         earlier = self.profile_.name
         profile = get_profile(self.profile or (self.estimator.defence if self.defended else "none"))
         self.profile_ = profile.then(self.estimator.own_profile(texts)).fit([*texts, *corpus])
@@ -216,15 +219,28 @@ class Model:
 
         (rows, logits), classes, budgets = held_out, training.classes, (self.review_budget, self.false_positive_budget)
         policy = fit_policy(
-            logits[:, :classes], training.labels[rows], self.policy_.harmful, *budgets, self.estimator.needs_calibration
+            logits[:, :classes],
+            training.labels[rows],
+            self.policy_.harmful,
+            *budgets,
+            self.estimator.needs_calibration,
+            self.threshold,
         )
         self.policy_ = replace(policy, categories=fit_categories(logits[:, classes:], training.targets[rows, classes:]))
         self.held_out_ = held_out
         return self
 
-    def _check_trainable(self, categories: Iterable[str]) -> None:
+    def check_policy_settings(self) -> None:
         if not (0 <= self.false_positive_budget < 1 and 0 <= self.review_budget < 1):
             raise InputError("A false-positive budget is a share from 0 up to 1, such as 0.01 for 1%.")
+        if self.threshold is None:
+            return
+        if not (isinstance(self.threshold, float | np.floating) and 0 < self.threshold < 1):
+            raise InputError(f"The threshold is a risk between 0 and 1, such as 0.3, not {self.threshold!r}.")
+        if not self.policy_.harmful:
+            raise InputError("A threshold needs a harmful class. Name one with --harmful LABEL.")
+
+    def _check_trainable(self, categories: Iterable[str]) -> None:
         if categories and not self.estimator.learns_categories:
             raise InputError(f"The {self.kind} model learns one label a post. Give one --label, or use --model linear.")
         self.estimator.check()
