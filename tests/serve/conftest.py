@@ -15,6 +15,8 @@ from types import SimpleNamespace
 import pytest
 from selenium import webdriver
 
+import ghirbal
+
 PATIENCE = 400
 FLAGS = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
 KEY = "a-key-for-these-tests"
@@ -98,6 +100,25 @@ def start(tmp_path_factory):
 def linear(start, defended, tmp_path_factory):
     defended.save(folder := tmp_path_factory.mktemp("served") / "model")
     return start(folder)
+
+
+@pytest.fixture(scope="session")
+def categorised(start, tmp_path_factory):
+    """A service with a key, and its model, which has categories."""
+    posts = {
+        "insult": ["يا غبي يا حمار", "انت حمار وتافه"],
+        "threat": ["سأقتلك غدا", "سأذبحك وأحرق بيتك"],
+        "": ["صباح الخير يا جماعة", "شكرا على المقال الجميل"],
+    }
+    rows = [
+        {"text": f"{text} {ending}", "insult": int(kind == "insult"), "threat": int(kind == "threat")}
+        for kind, texts in posts.items()
+        for text in texts
+        for ending in ["اليوم", "هنا", "الآن", "فعلا", "والله", "طبعا", "أكيد", "جدا", "دائما", "أيضا"]
+    ]
+    model = ghirbal.train(ghirbal.read(rows, label=["insult", "threat"]), defended=False)
+    model.save(folder := tmp_path_factory.mktemp("served") / "model")
+    return start(folder, key=KEY), model
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import ghirbal
+from ghirbal.serve.limits import Limits
 
 ODD_TEXTS = ["", " ", "\0", "غبي\0غبي", "\ud800", "يا \udc00حمار", "😀" * 50, "\u202eانت غبي", "كلامك\nلا يعجبني", "?!"]
 
@@ -46,14 +47,14 @@ def test_another_model_has_another_version(defended, undefended, tmp_path):
     versions = []
     for model in (defended, undefended):
         model.save(tmp_path / "model")
-        versions.append(Classifier(ModelAddress(str(tmp_path / "model"))).version)
+        versions.append(Classifier(ModelAddress(str(tmp_path / "model")), Limits()).version)
     assert versions[0] != versions[1]
 
 
 def test_a_transformer_answers_odd_texts_as_the_library_does(tiny):
     from ghirbal.serve.classifier import Classifier, ModelAddress
 
-    results = Classifier(ModelAddress(str(tiny()), scripts=("arabic",)))([*ODD_TEXTS, "good morning"])
+    results = Classifier(ModelAddress(str(tiny()), scripts=("arabic",)), Limits())([*ODD_TEXTS, "good morning"])
     np.testing.assert_allclose(scores_of(results[:-1]), ghirbal.load(tiny()).predict_proba(ODD_TEXTS), atol=1e-5)
     assert results[-1]["unfamiliar_script"] is True
 

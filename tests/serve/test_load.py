@@ -59,12 +59,24 @@ def test_slow_explanations_fill_their_own_queue_and_do_not_hold_up_classificatio
     assert [answer.result().status for answer in slow] == [200, 200]
 
 
+def test_a_long_request_does_not_hold_up_a_short_one(gated, clients):
+    with gated.gate_closed() as stopped:
+        long = clients.submit(gated.classify, "WAIT", *["a" * 100] * 7)
+        stopped()
+        assert gated.classify("حمار").json["results"][0]["label"] == "offensive"
+    assert len(long.result().json["results"]) == 8
+
+
 def test_a_large_request_takes_turns_with_a_small_one():
     batches = []
 
+    async def score(_, texts):
+        batches.append(texts)
+        return texts
+
     async def ask_both():
-        batcher = Batcher(lambda texts: batches.append(texts) or texts, Limits())
-        return await asyncio.gather(batcher(large), batcher(["small"]))
+        batcher = Batcher(score, Limits())
+        return await asyncio.gather(batcher(None, large), batcher(None, ["small"]))
 
     large = [str(number) for number in range(1_000)]
     assert asyncio.run(ask_both()) == [large, ["small"]]
@@ -74,7 +86,7 @@ def test_a_large_request_takes_turns_with_a_small_one():
 
 def test_bodies_that_never_end_are_bounded_and_time_out():
     limits = Limits(body_bytes=100, file_bytes=100, held_bytes=100, body_seconds=1)
-    guard = Guard(None, {}, limits, None, Metrics({"kind": "", "model_version": ""}))
+    guard = Guard(None, {}, limits, None, Metrics())
 
     async def send_a_part():
         incoming, outgoing = asyncio.Queue(), asyncio.Queue()
@@ -95,7 +107,7 @@ def test_a_killed_worker_is_replaced(gated, clients):
         lost = clients.submit(gated.ask, "/v1/explain", {"texts": ["WAIT"]})
         stopped()
         children = psutil.Process(gated.process.pid).children()
-        next(child for child in children if "spawn_main" in " ".join(child.cmdline())).kill()
+        max((child for child in children if "spawn_main" in " ".join(child.cmdline())), key=lambda one: one.pid).kill()
         assert lost.result().status == 503
     assert gated.ask("/v1/explain", {"texts": ["again"]}).status == 200
 

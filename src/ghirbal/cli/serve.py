@@ -18,6 +18,7 @@ Scripts = Annotated[
 Limit = Annotated[
     list[str] | None, Option("--set", metavar="NAME=N", help="Change a limit that /v1/model lists. Repeatable.")
 ]
+Workers = Annotated[int, Option(min=1, max=256, metavar="N", help="Processes that answer; each uses about one core.")]
 
 
 def serve(
@@ -28,8 +29,9 @@ def serve(
     scripts: Scripts = None,
     limits: Limit = None,
     exact: Exact = False,
+    workers: Workers = 1,
 ) -> None:
-    """Classify and explain posts over HTTP, with a page for moderators."""
+    """Classify and explain posts over HTTP, with a page for moderators. A changed model is taken up as it runs."""
     server = import_object("ghirbal.serve.server")
     source = server.ModelAddress(model, exact, tuple(scripts or ()))
-    server.serve(source, host, port, api_key_file, server.Limits.of(pairs("--set", limits)))
+    server.serve(source, host, port, api_key_file, server.Limits.of(pairs("--set", limits)), workers)

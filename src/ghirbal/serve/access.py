@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 from ghirbal.errors import InputError
 from ghirbal.serve.limits import Refusal
@@ -31,11 +32,17 @@ def read_key(file: Path | None) -> bytes | None:
     return key.strip()
 
 
-def check_key(headers: Headers, key: bytes) -> None:
+def check_key(headers: Headers, key: bytes, query: bytes | None = None) -> None:
+    """Only Google's protocol has the key in the `query`, which proxies may log."""
     scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
     given = token.strip() if scheme.lower() == b"bearer" else headers.get(b"x-api-key", b"")
+    if query is not None:
+        asked = dict(parse_qsl(query.decode("latin-1"))).get("key", "")
+        given = asked.encode() or headers.get(b"x-goog-api-key") or given
     if not hmac.compare_digest(given, key):
-        raise Refusal(401, "The API key is missing or wrong. Send it as 'Authorization: Bearer KEY'.")
+        form = "'Authorization: Bearer KEY'" if query is None else "?key=KEY"
+        code = "wrong_key" if given else "missing_key"
+        raise Refusal(401, f"The API key is missing or wrong. Send it as {form}.", code)
 
 
 def check_local(headers: Headers) -> None:
@@ -44,12 +51,15 @@ def check_local(headers: Headers) -> None:
         raise Refusal(403, f"Without an API key the service answers only to localhost. Set {KEY_VARIABLE}.")
 
 
-def check_post(headers: Headers) -> None:
+def check_origin(headers: Headers) -> None:
     if site := headers.get(b"sec-fetch-site"):
         foreign = site not in (b"same-origin", b"none")
     else:
         foreign = b"origin" in headers and headers[b"origin"].partition(b"://")[2] != headers.get(b"host")
     if foreign:
         raise Refusal(403, "The service takes no requests from the pages of other sites.")
+
+
+def check_type(headers: Headers) -> None:
     if headers.get(b"content-type", b"").partition(b";")[0].strip().lower() in _FORM_TYPES:
         raise Refusal(415, "Send 'Content-Type: application/json', or application/octet-stream for a file.")

@@ -9,7 +9,6 @@ from fastapi import Response
 
 from ghirbal.progress import log
 from ghirbal.serve.limits import Refusal
-from ghirbal.serve.schemas import Problem
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -27,10 +26,9 @@ def answer(content: Any, status: int = 200) -> Response:
     return Response(body, status, _HEADERS.get(status), "application/json")
 
 
-def problem(refusal: Refusal) -> Problem:
-    if not refusal.code:
-        return Problem(detail=refusal.message)
-    return Problem(detail=refusal.message, code=refusal.code, values=dict(refusal.values))
+def problem(refusal: Refusal) -> Response:
+    cause = {"code": refusal.code, "values": refusal.values} if refusal.code else {}
+    return answer({"detail": refusal.message} | cause, refusal.status)
 
 
 def refusal_for(error: BaseException) -> Refusal:

@@ -6,35 +6,36 @@ from fastapi import FastAPI, Query, Request, Response
 
 from ghirbal.serve import probing, schemas, sheets
 from ghirbal.serve.answers import answer
-from ghirbal.serve.batching import Batcher
-from ghirbal.serve.limits import Limits, Refusal
-from ghirbal.serve.worker import Worker
+from ghirbal.serve.limits import Refusal
+from ghirbal.serve.service import Service
 
 _FILE: dict[str, Any] = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
 _CSV: dict[str, Any] = {"content": {"text/csv": {"schema": {"type": "string"}}}}
 
 
-def add_api(app: FastAPI, details: schemas.Details, limits: Limits, batcher: Batcher, worker: Worker) -> None:
+def add_api(app: FastAPI, service: Service) -> None:
+    limits = service.limits
+
     @app.post("/v1/classify", response_model=schemas.Results)
     async def classify(asked: schemas.Texts) -> Response:
         """One result for each text, in order."""
-        limits.check_texts(asked.texts)
-        return answer({"results": await batcher(asked.texts)})
+        return answer({"results": await service.classify(service.classifier, asked.texts)})
 
     @app.post("/v1/explain", response_model=schemas.Explanations)
     async def explain(asked: schemas.TextsToExplain) -> Response:
         """Each text's result, with a weight for each of its words."""
         limits.check_texts(asked.texts, "explained_texts")
         limits.check("explained_characters", sum(map(len, asked.texts)))
-        if asked.method not in details["methods"]:
-            raise Refusal(422, f"This model can be explained with: {', '.join(details['methods'])}.")
-        return answer({"results": await worker(probing.explained, asked.texts, asked.method)})
+        classifier = service.classifier
+        if asked.method not in (methods := classifier.details["methods"]):
+            raise Refusal(422, f"This model can be explained with: {', '.join(methods)}.")
+        return answer({"results": await service.job(classifier, probing.explained, asked.texts, asked.method)})
 
     @app.post("/v1/disguise", response_model=schemas.Disguises)
     async def disguise(asked: schemas.TextToDisguise) -> Response:
         """The text in each kind of disguise that fits it, with the result for each."""
         limits.check_texts([asked.text])
-        return answer({"results": await worker(probing.disguised, asked.text, asked.seed)})
+        return answer({"results": await service.job(service.classifier, probing.disguised, asked.text, asked.seed)})
 
     @app.post("/v1/upload", response_model=schemas.Upload, openapi_extra={"requestBody": _FILE | {"required": True}})
     async def upload(
@@ -43,7 +44,8 @@ def add_api(app: FastAPI, details: schemas.Details, limits: Limits, batcher: Bat
         text: Annotated[str, Query(max_length=300, description="The text column: a name, or a number from 1.")] = "",
     ) -> Response:
         """The posts in a file of any format that Ghirbal reads. The file is not kept."""
-        return answer(await worker(sheets.uploaded, await request.body(), name, text or None, limits))
+        content = await request.body()
+        return answer(await service.job(service.classifier, sheets.uploaded, content, name, text or None, limits))
 
     @app.post("/v1/download", response_class=Response, responses={200: _CSV})
     async def download(asked: schemas.LabelledPosts) -> Response:
@@ -51,9 +53,9 @@ def add_api(app: FastAPI, details: schemas.Details, limits: Limits, batcher: Bat
         limits.check("file_rows", len(asked.posts))
         if any(len(post.cells) != len(asked.columns) for post in asked.posts):
             raise Refusal(422, "Each post needs one of `cells` for each of `columns`.")
-        return Response(await worker(sheets.as_csv, asked), media_type="text/csv")
+        return Response(await service.job(service.classifier, sheets.as_csv, asked), media_type="text/csv")
 
     @app.get("/v1/model", response_model=schemas.Details)
     async def model() -> Response:
         """The model's details and the service's limits."""
-        return answer(details)
+        return answer(service.classifier.details)

@@ -7,18 +7,16 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from ghirbal import __version__
 from ghirbal.serve.answers import answer
 from ghirbal.serve.api import add_api
-from ghirbal.serve.batching import Batcher
-from ghirbal.serve.classifier import Classifier
 from ghirbal.serve.guard import Door, Guard
-from ghirbal.serve.limits import Limits, Refusal
-from ghirbal.serve.metrics import Metrics
+from ghirbal.serve.limits import Refusal
+from ghirbal.serve.protocols import moderations, perspective
+from ghirbal.serve.protocols.google_errors import google_error
 from ghirbal.serve.schemas import Problem, Status
-from ghirbal.serve.worker import Worker
+from ghirbal.serve.service import Service
 
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     status: {"model": Problem} for status in (400, 401, 403, 408, 413, 415, 422, 429, 503)
@@ -33,28 +31,32 @@ _PAGE_HEADERS = {
 }
 
 
-def create_app(classifier: Classifier, worker: Worker, limits: Limits, key: bytes | None) -> FastAPI:
+def create_app(service: Service, key: bytes | None) -> FastAPI:
     # FastAPI's own pages load scripts from elsewhere, and its telemetry would record posts that fail validation.
     app = FastAPI(
         title="Ghirbal", version=__version__, docs_url=None, redoc_url=None, redirect_slashes=False,
         responses=_PROBLEMS, telemetry={"logs": False}, exception_handlers={RequestValidationError: _invalid},
     )  # fmt: skip
-    metrics = Metrics(details := classifier.details(limits))
-    batcher = Batcher(lambda texts: metrics.classified(classifier(texts)), limits)
-    metrics.watch("queued_texts", "Texts of the requests that wait to be classified", lambda: batcher.texts)
-    metrics.watch("queued_jobs", "Explanations and files that wait or run", lambda: worker.jobs)
-    add_api(app, details, limits, batcher, worker)
-    _add_monitoring(app, batcher, metrics)
+    add_api(app, service)
+    moderations.add_moderations(app, service)
+    perspective.add_perspective(app, service)
+    _add_monitoring(app, service)
+    posts, jobs = Door(check_room=service.check_room_for_posts), Door(check_room=service.check_room_for_job)
     doors = {
-        "/v1/classify": Door(check_room=batcher.check_room),
-        **dict.fromkeys(["/v1/explain", "/v1/disguise"], Door(check_room=worker.check_room)),
-        **dict.fromkeys(["/v1/upload", "/v1/download"], Door(check_room=worker.check_room, body_limit="file_bytes")),
+        "/v1/classify": posts,
+        moderations.PATH: posts._replace(refuse=moderations.openai_error),
+        **dict.fromkeys(
+            [perspective.ANALYZE, perspective.SUGGEST], posts._replace(refuse=google_error, is_googles=True)
+        ),
+        perspective.DISCOVERY: Door(needs_key=False, refuse=google_error),
+        **dict.fromkeys(["/v1/explain", "/v1/disguise"], jobs),
+        **dict.fromkeys(["/v1/upload", "/v1/download"], jobs._replace(body_limit="file_bytes")),
         **dict.fromkeys(["/v1/model", "/metrics"], Door()),
         **dict.fromkeys(["/health", "/ready", "/openapi.json", *_add_page(app)], Door(needs_key=False)),
     }
     if key:
         _describe_key(app.openapi(), doors)
-    app.add_middleware(Guard, doors, limits, key, metrics)
+    app.add_middleware(Guard, doors, service.limits, key, service.metrics)
     return app
 
 
@@ -66,7 +68,7 @@ async def _invalid(_: Request, error: Any) -> Response:
     return answer({"detail": f"{'.'.join(map(str, first['loc'])):.100}: {first['msg']}. See /openapi.json."}, 422)
 
 
-def _add_monitoring(app: FastAPI, batcher: Batcher, metrics: Metrics) -> None:
+def _add_monitoring(app: FastAPI, service: Service) -> None:
     @app.get("/health")
     async def health() -> Status:
         """The service is running, with its model loaded."""
@@ -76,7 +78,7 @@ def _add_monitoring(app: FastAPI, batcher: Batcher, metrics: Metrics) -> None:
     async def ready() -> Status:
         """There is room for another post; 503 if not."""
         try:
-            batcher.check_room()
+            service.check_ready()
         except Refusal as full:
             raise Refusal(503, full.message) from None
         return {"status": "ready"}
@@ -84,7 +86,8 @@ def _add_monitoring(app: FastAPI, batcher: Batcher, metrics: Metrics) -> None:
     @app.get("/metrics", response_class=PlainTextResponse)
     async def prometheus() -> Response:
         """Metrics in Prometheus's text format."""
-        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
+        service.update_gauges()
+        return Response(service.metrics.text(), media_type="text/plain; version=0.0.4")
 
 
 def _add_page(app: FastAPI) -> list[str]:

@@ -1,13 +1,13 @@
-"""Scoring the posts of concurrent requests together, on one thread beside the event loop."""
+"""Scoring the posts of concurrent requests together."""
 
 import asyncio
 from collections import deque
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from itertools import islice
 
 from ghirbal.serve.answers import refusal_for
+from ghirbal.serve.classifier import Classifier
 from ghirbal.serve.limits import Limits, Refusal
 from ghirbal.serve.schemas import Result
 
@@ -17,6 +17,7 @@ _BATCH_TEXTS, _BATCH_CHARACTERS = 128, 8_000
 
 @dataclass(eq=False)
 class _Request:
+    classifier: Classifier
     texts: list[str]
     done: asyncio.Future[None]
     results: list[Result] = field(default_factory=list)
@@ -26,10 +27,9 @@ class _Request:
 class Batcher:
     """No request waits for company: a batch is whatever came while the model was busy with the one before."""
 
-    def __init__(self, classify: Callable[[list[str]], list[Result]], limits: Limits) -> None:
+    def __init__(self, classify: Callable[[Classifier, list[str]], Awaitable[list[Result]]], limits: Limits) -> None:
         self._classify, self._limits = classify, limits
         self._waiting: deque[_Request] = deque()
-        self._thread = ThreadPoolExecutor(1, "classify")
         self._draining: asyncio.Task[None] | None = None
         self.requests = self.texts = 0
 
@@ -37,11 +37,11 @@ class Batcher:
         self._limits.check_room("queued_requests", self.requests)
         self._limits.check_room("queued_texts", self.texts)
 
-    async def __call__(self, texts: list[str]) -> list[Result]:
+    async def __call__(self, classifier: Classifier, texts: list[str]) -> list[Result]:
         if not texts:
             return []
         self.check_room()
-        request = _Request(texts, asyncio.get_running_loop().create_future())
+        request = _Request(classifier, texts, asyncio.get_running_loop().create_future())
         self._waiting.append(request)
         self.requests, self.texts = self.requests + 1, self.texts + len(texts)
         if self._draining is None or self._draining.done():
@@ -54,20 +54,27 @@ class Batcher:
     async def _drain(self) -> None:
         while self._waiting:
             batch = self._take()
-            await asyncio.get_running_loop().run_in_executor(self._thread, self._score, batch)
+            await self._score(batch)
             for request in batch:
                 if request.refusal is None and len(request.results) < len(request.texts):
-                    # To the back, so that a large request takes turns with small ones.
-                    self._waiting.append(request)
+                    self._queue_again(request)
                     continue
                 self.requests, self.texts = self.requests - 1, self.texts - len(request.texts)
                 if not request.done.cancelled():
                     request.done.set_result(None)
 
+    def _queue_again(self, request: _Request) -> None:
+        """A large request takes turns with others, but not with those of a newer model: a helper holds only one."""
+        if self._waiting and self._waiting[-1].classifier is not request.classifier:
+            self._waiting.appendleft(request)
+        else:
+            self._waiting.append(request)
+
     def _take(self) -> dict[_Request, list[str]]:
         batch: dict[_Request, list[str]] = {}
         texts = characters = 0
-        while self._waiting:
+        classifier = self._waiting[0].classifier
+        while self._waiting and self._waiting[0].classifier is classifier:
             request = self._waiting.popleft()
             part = batch[request] = []
             for text in islice(request.texts, len(request.results), None):
@@ -77,16 +84,17 @@ class Batcher:
                     return batch
         return batch
 
-    def _score(self, batch: dict[_Request, list[str]]) -> None:
+    async def _score(self, batch: dict[_Request, list[str]]) -> None:
+        texts = [text for part in batch.values() for text in part]
         try:
-            results = iter(self._classify([text for part in batch.values() for text in part]))
+            results = iter(await self._classify(next(iter(batch)).classifier, texts))
         except Exception as error:
             # A post that breaks the model must fail its own request alone.
             for request, part in batch.items():
                 if len(batch) == 1:
                     request.refusal = refusal_for(error)
                 else:
-                    self._score({request: part})
+                    await self._score({request: part})
             return
         for request, part in batch.items():
             request.results += islice(results, len(part))

@@ -27,10 +27,13 @@ class ModelAddress:
     exact: bool = False
     # The scripts of the training posts, for a model that has no record of them.
     scripts: tuple[str, ...] = ()
+    rules: str | None = None
+    # The name of the folder that `model` is a copy of.
+    name: str = ""
 
 
 class Classifier:
-    def __init__(self, source: ModelAddress) -> None:
+    def __init__(self, source: ModelAddress, limits: Limits) -> None:
         named = [choose("script", name.title(), {script: script for script in SCRIPTS}) for name in source.scripts]
         self.source, self.model = source, load(source.model, source.exact)
         self.version = _version(source.model, self.model)
@@ -40,6 +43,7 @@ class Classifier:
         self._restores = self.model.profile_.find(Restore) is not None
         # Compiles and converts now, so that the first request does not wait for it.
         self(_WARM_UP)
+        self.details = self._details(limits)
 
     def __call__(self, texts: list[str]) -> list[Result]:
         found = self.model.classify(texts, readings=True)
@@ -49,6 +53,7 @@ class Classifier:
         # A defended model reads Arabizi as Arabic; another sees Latin letters.
         scripts = main_scripts(restored if self._restores else texts)
         labels, scores = found.labels.tolist(), found.probabilities.tolist()
+        categories = {name: shares.tolist() for name, shares in found.categories.items()}
         return [
             Result(
                 label=str(labels[at]),
@@ -56,7 +61,7 @@ class Classifier:
                 risk=risks[at],
                 decision=decisions[at],
                 reason=reasons[at] or None,
-                categories={},
+                categories={name: shares[at] for name, shares in categories.items()},
                 model_version=self.version,
                 restored=restored[at],
                 disguises=disguises_in(text, restored[at]),
@@ -66,18 +71,20 @@ class Classifier:
             for at, text in enumerate(texts)
         ]
 
-    def details(self, limits: Limits) -> Details:
+    def _details(self, limits: Limits) -> Details:
         return Details(
-            name=Path(self.source.model).resolve().name,
+            name=self.source.name,
             kind=self.model.kind,
             model_version=self.version,
             ghirbal_version=__version__,
             classes=self.classes,
             harmful=self.model.harmful_,
+            categories=list(self.model.categories_),
             review_above=self.model.policy_.review_above,
             block_above=self.model.policy_.block_above,
             profile=self.model.profile_.name,
             scripts=self.scripts,
+            languages=self.model.languages_,
             methods=methods_of(self.model),
             limits=asdict(limits),
         )

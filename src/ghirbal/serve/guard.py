@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ghirbal.serve import access
-from ghirbal.serve.answers import answer, problem, refusal_for
+from ghirbal.serve.answers import problem, refusal_for
 from ghirbal.serve.limits import Limits, Refusal
 from ghirbal.serve.metrics import Metrics
 
@@ -24,9 +25,13 @@ class Door(NamedTuple):
     """The terms of one path."""
 
     needs_key: bool = True
-    # Refuses while the queue behind the path is full, before any work goes on the body.
-    check_room: Callable[[], None] = lambda: None
+    # Refuses while the queue behind the path is full, before any work goes on the body, whose size it is given.
+    check_room: Callable[[int], None] = lambda _: None
     body_limit: str = "body_bytes"
+    # Puts a refusal in the protocol's shape.
+    refuse: Callable[[Refusal], Response] = problem
+    # Google takes the key in the query, and JSON of any stated type.
+    is_googles: bool = False
 
 
 @dataclass
@@ -44,6 +49,7 @@ class Guard:
         start, body = time.perf_counter(), bytearray()
         # Paths that clients make up must not become series of metrics.
         path = scope["path"] if scope["path"] in self.doors else "other"
+        door = self.doors.get(path) or Door()
 
         async def replay() -> Message:
             return {"type": "http.request", "body": bytes(body)}
@@ -55,13 +61,11 @@ class Guard:
             await send(message)
 
         try:
-            door = self.doors.get(path) or Door()
             self._admit(scope, door)
             await self._read(receive, body, door)
             await self.app(scope, replay, finish)
         except Exception as error:
-            refusal = refusal_for(error)
-            await answer(problem(refusal), refusal.status)(scope, receive, finish)
+            await door.refuse(refusal_for(error))(scope, receive, finish)
         finally:
             self._held_bytes -= len(body)
 
@@ -70,11 +74,13 @@ class Guard:
         if self.key is None:
             access.check_local(headers)
         elif door.needs_key:
-            access.check_key(headers, self.key)
+            access.check_key(headers, self.key, scope["query_string"] if door.is_googles else None)
         if scope["method"] == "POST":
-            access.check_post(headers)
-        self.limits.check(door.body_limit, int(headers.get(b"content-length", 0)), 413)
-        door.check_room()
+            access.check_origin(headers)
+            if not door.is_googles:
+                access.check_type(headers)
+        self.limits.check(door.body_limit, size := int(headers.get(b"content-length", 0)), 413)
+        door.check_room(size)
 
     async def _read(self, receive: Receive, body: bytearray, door: Door) -> None:
         """Open paths take no body, so that a client without the key cannot use up the room for bodies."""

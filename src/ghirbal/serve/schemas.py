@@ -109,10 +109,12 @@ class Details(TypedDict):
     ghirbal_version: str
     classes: list[str]
     harmful: list[str]
+    categories: list[str]
     review_above: float
     block_above: float
     profile: str
     scripts: list[str] | None
+    languages: list[str] | None
     methods: list[str]
     limits: dict[str, int]
 

@@ -1,87 +1,52 @@
-"""Listening, and stopping without dropping what was accepted."""
+"""The service's first process, which also watches the model's files and the other workers."""
 
-import gc
-import ipaddress
-import signal
-import socket
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import uvicorn
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
-
-from ghirbal.errors import InputError
 from ghirbal.progress import log
-from ghirbal.serve.access import KEY_VARIABLE, read_key
-from ghirbal.serve.app import create_app
-from ghirbal.serve.classifier import Classifier, ModelAddress
+from ghirbal.serve.access import read_key
+from ghirbal.serve.classifier import ModelAddress
 from ghirbal.serve.limits import Limits
-from ghirbal.serve.worker import Worker
+from ghirbal.serve.listening import HttpServer, bound, repeating, url_of
+from ghirbal.serve.metrics import Metrics, share_metrics
+from ghirbal.serve.reloading import Reloader
+from ghirbal.serve.replicas import Replica, switch_together
+from ghirbal.serve.service import Service
+from ghirbal.serve.snapshots import Snapshots
 
-_HEAD_BYTES = 65_536
-
-
-class _BoundedHead(HttpToolsProtocol):
-    """Uvicorn's fast parser would hold a request line or headers of any length."""
-
-    _head_bytes = 0
-
-    def data_received(self, data: bytes | memoryview) -> None:
-        self._head_bytes += len(data)
-        super().data_received(data)
-        if self._head_bytes > _HEAD_BYTES and not self.transport.is_closing():
-            self.send_400_response(f"The headers are over the limit of {_HEAD_BYTES:,} bytes.")
-
-    def on_headers_complete(self) -> None:
-        self._head_bytes = 0
-        super().on_headers_complete()
-
-    def on_body(self, body: bytes) -> None:
-        self._head_bytes = 0
-        super().on_body(body)
+_LOOK_SECONDS, _TOUCH_SECONDS = 0.5, 3_600
 
 
-def serve(source: ModelAddress, host: str, port: int, key_file: Path | None, limits: Limits) -> None:
+def serve(source: ModelAddress, host: str, port: int, key_file: Path | None, limits: Limits, workers: int = 1) -> None:
     """Serve until SIGTERM or SIGINT. Connections wait until the model is ready."""
     key = read_key(key_file)
-    with _bound(host, port, key is not None) as listener:
-        classifier = Classifier(source)
-        with closing(Worker(classifier, limits)) as worker:
-            config = uvicorn.Config(
-                create_app(classifier, worker, limits, key), http=_BoundedHead, ws="none", lifespan="off",
-                log_level="error", access_log=False, proxy_headers=False, server_header=False,
-                limit_concurrency=limits.connections + 1, timeout_graceful_shutdown=limits.stop_seconds,
-            )  # fmt: skip
-            server = uvicorn.Server(config)
-            # Uvicorn raises a signal again once it has stopped, which would otherwise skip the cleaning up.
-            for number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, server.handle_exit)
-            _collect_garbage_often()
-            log.info(f"Serving model {classifier.version} at {_url(listener)}")
+    with ExitStack() as stack:
+        listener = stack.enter_context(bound(host, port, key is not None))
+        folder = Path(stack.enter_context(TemporaryDirectory(prefix="ghirbal-serve-", ignore_cleanup_errors=True)))
+        snapshots = Snapshots(source, folder, limits)
+        if workers > 1:
+            share_metrics(folder / "metrics")
+        stamp = snapshots.stamp()
+        service = stack.enter_context(closing(Service(snapshots.open(), limits, Metrics())))
+        server, reloader = HttpServer(service, key), Reloader(service, snapshots, stamp)
+        replicas = [stack.enter_context(closing(Replica(listener, key, service))) for _ in range(workers - 1)]
+        for replica in replicas:
+            replica.wait()
+
+        def watch() -> None:
+            if not server.should_exit and (classifier := reloader.look()):
+                switch_together(service, replicas, classifier)
+                service.metrics.reloaded("taken")
+                log.info(f"Took up model {classifier.version}")
+            for replica in replicas:
+                if server.should_exit:
+                    replica.stop()
+                else:
+                    replica.keep_alive()
+            if replicas:
+                service.update_gauges()
+
+        log.info(f"Serving model {service.classifier.version} at {url_of(listener)}")
+        with repeating(watch, _LOOK_SECONDS), repeating(snapshots.touch, _TOUCH_SECONDS):
             server.run([listener])
-
-
-def _bound(host: str, port: int, has_key: bool) -> socket.socket:
-    try:
-        address = ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
-    except ValueError:
-        raise InputError(f"--host takes an address such as 127.0.0.1 or 0.0.0.0, not {host!r}.") from None
-    if not (address.is_loopback or has_key):
-        raise InputError(f"Listening on {host} needs an API key. Set {KEY_VARIABLE}, or give --api-key-file.")
-    try:
-        return socket.create_server(
-            (str(address), port), family=socket.AF_INET6 if address.version == 6 else socket.AF_INET
-        )
-    except OSError as error:
-        raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}. Change --port or --host.") from error
-
-
-def _collect_garbage_often() -> None:
-    """Commands collect seldom, but a service's garbage holds request bodies. Frozen objects are not searched."""
-    gc.freeze()
-    gc.set_threshold(5_000, 5, 5)
-
-
-def _url(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
