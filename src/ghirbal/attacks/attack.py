@@ -136,6 +136,11 @@ class Attack(ABC):
     # Whether posts that resist are attacked again without the guard, for the unguarded figure.
     unguarded: bool = True
 
+    @property
+    def most_queries(self) -> float:
+        """For one post, with any second try without the guard."""
+        return (self.queries or float("inf")) * (1 + self.unguarded)
+
     def load(self) -> None:  # noqa: B027
         """Open what the attack needs whatever the model, so that a missing language model is known before long work."""
 

@@ -9,7 +9,8 @@ from typer import Argument, Option
 from ghirbal.errors import InputError
 
 ModelArgument = Annotated[
-    str, Argument(metavar="MODEL", help="A Ghirbal folder, a Hugging Face classifier, or module:object.")
+    str,
+    Argument(metavar="MODEL", help="A Ghirbal folder, a Hugging Face classifier, module:object, or a service's URL."),
 ]
 DataArgument = Annotated[str, Argument(metavar="DATA", help="A file of labelled posts, or - for standard input.")]
 OutputFolder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]

@@ -155,6 +155,9 @@ class Estimator(ABC):
         """The logits, and the reading with whatever the models inside this estimator noticed."""
         return self.logits(texts, task), texts.reading
 
+    def expect(self, texts: float) -> None:  # noqa: B027
+        """Told before a job how many texts it may ask about, so that it can say what that costs."""
+
     def copy(self) -> Self:
         return copy.copy(self)
 

@@ -65,6 +65,9 @@ def _open(source: Any) -> Model:
         return source
     if not isinstance(source, str | os.PathLike):
         return _outside(source)
+    if isinstance(source, str) and regex.match(r"(?i)https?://", source):
+        vendor = import_object("ghirbal.estimators.vendor.estimator:Vendor").at(source)
+        return Model.around(vendor, vendor.classes_)
     path = Path(source).expanduser()
     if (path / "config.json").is_file() and not MODEL_FOLDER.holds(path):
         return _load_hugging_face(str(path))

@@ -97,6 +97,7 @@ def audit(
     labels = match_data(model, data, label_map).tolist()
     rows = _rows(labels, aim, limit)
     texts, goals = [data.texts[row] for row in rows], goals_by_class(model, harm, aim)
+    model.estimator.expect(len(texts) * (1 + sum(attack.most_queries for attack in chosen)) + len(DISGUISED))
     probabilities = model.predict_proba([*texts, *DISGUISED])
     tasks = [Task(row, texts[at], goals[labels[row]], probabilities[at]) for at, row in enumerate(rows)]
     auditor = _Auditor(Portable(model), chosen, labels, labels_only, seed, explaining, measuring["measure"])
