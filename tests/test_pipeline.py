@@ -33,6 +33,7 @@ def test_the_sample_gives_a_model_and_a_report_that_agree(cli, tmp_path, sample_
     for shown in (done.out, (tmp_path / "report.html").read_text(encoding="utf-8")):
         assert report["verdict"]["headline"] in shown
         assert "no benchmark" in shown
+    assert len(done.out.splitlines()) <= 20 and done.out.endswith("report.html\n")
 
 
 def test_a_test_file_is_checked_for_repeats_and_a_rerun_replaces_the_run(cli, posts, tmp_path):

@@ -1,14 +1,21 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.stats import binomtest
 from sklearn import metrics
+from sklearn.metrics import roc_auc_score as area
 
+import ghirbal
 from ghirbal import Dataset, InputError, evaluate
 from ghirbal.data import bundled
-from ghirbal.evaluation import Rate, check_fairness
+from ghirbal.evaluation import Rate, check_everyday, check_fairness
+from ghirbal.evaluation.advice import evaluation_verdict
 from ghirbal.files import to_json
+from ghirbal.report import Subject
+from ghirbal.report.parts.curves import main_curves
+from ghirbal.report.parts.tables import group_table
 
 
 class Lookup:
@@ -146,6 +153,64 @@ def test_errors_come_most_confident_first():
 def test_bad_settings_are_refused(classes, settings, message):
     with pytest.raises(InputError, match=message):
         evaluate(*noisy(classes), **settings)
+
+
+@pytest.mark.parametrize(("stopped", "broken"), [(10, False), (14, False), (30, True)])
+def test_a_budget_is_broken_only_beyond_chance(stopped, broken):
+    model = ghirbal.load(Lookup(["clean", "offensive"], [[0.9, 0.1], [0.6, 0.4]]))
+    posts = Dataset(["1"] * stopped + ["0"] * (100 - stopped), ["clean"] * 100)
+    assert evaluate(model, posts).detection.budgets == {}
+    model.policy_ = replace(model.policy_, review_above=0.3, block_above=0.9)
+    verdict = evaluation_verdict(evaluate(model, posts), None, Subject("ready", "posts.csv"))
+    assert verdict.worse == ["Harmless posts stopped: 30.0%, against a budget of 10%."] * broken
+    assert ("ghirbal calibrate ready posts.csv -o" in verdict.advice) == broken
+
+
+def test_each_category_has_figures_and_a_curve_from_the_posts_where_it_is_known():
+    rows = np.arange(120)
+    insult, threat = rows % 3 == 0, rows % 4 == 0
+    texts = [
+        f"يوم جميل {row} {'حمار' * a} {'سأقتلك' * b}"
+        for row, a, b in zip(rows, insult.tolist(), threat.tolist(), strict=True)
+    ]
+    labels = np.where(insult | threat, "harmful", "harmless").tolist()
+    model = ghirbal.train(
+        Dataset(texts, labels, categories={"insult": insult * 1.0, "threat": threat * 1.0}), defended=False
+    )
+    truth = {"Insult": np.where(rows < 30, np.nan, insult | (rows == 31)), "threat": threat * 1.0, "slur": insult * 1.0}
+    result = evaluate(model, Dataset(texts, labels, categories=truth))
+    found = result.categories["Insult"]
+    assert (found.recall.count, found.recall.total, found.precision.share) == (30, 31, 1)
+    assert found.curve.roc_auc == pytest.approx(
+        area(truth["Insult"][30:], model.classify(texts).categories["insult"][30:])
+    )
+    assert (result.categories["slur"].stopped.share, result.categories["slur"].curve) == (1, None)
+    assert list(main_curves(result)) == ["harmful", "Insult", "threat"]
+
+
+def test_each_harmful_class_has_a_curve_and_a_group_of_one_class_no_macro_f1():
+    result = evaluate(*noisy(["clean", "abusive", "hate"]), by="label")
+    assert list(main_curves(result)) == ["any harmful class", "abusive", "hate"]
+    table = group_table(result)
+    assert {row[table.header.index("Macro-F1")] for row in table.rows} == {"–"}
+
+
+class FlagsUnless:
+    classes_ = ("clean", "offensive")
+
+    def __init__(self, *harmless):
+        self.harmless = set(harmless)
+
+    def predict_proba(self, texts):
+        return [[0.9, 0.1] if self.harmless.issuperset(text.split()) else [0.1, 0.9] for text in texts]
+
+
+def test_everyday_disguises_find_the_word_that_offends_and_count_all_harmful_posts():
+    posts = ["صباح الخير يا جماعة هذا يهودي جدا", "صباح الخير"]
+    exact = check_everyday(ghirbal.load(FlagsOneWord(["clean", "hate"])), posts).to_dict()
+    assert (exact["undisguised"]["share"], exact["persistent_person"]["share"]) == (0.5, 0)
+    wary = check_everyday(ghirbal.load(FlagsUnless("صباح", "الخير")), posts).to_dict()
+    assert [rate["share"] for rate in wary.values()] == [0.5, 1, 0.5]
 
 
 class FlagsOneWord:

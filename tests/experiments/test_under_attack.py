@@ -6,7 +6,7 @@ import pytest
 import ghirbal
 from ghirbal.attacks import open_audit
 from ghirbal.attacks.papers import paraphrase
-from ghirbal.evaluation.differences import accuracy_gain
+from ghirbal.evaluation.differences import share_gain
 
 POSTS = ghirbal.Dataset(
     ["يا حمار", "انت غبي <b>", "رجل حقير", "صباح الخير", "hello"], ["offensive"] * 3 + ["clean"] * 2
@@ -119,7 +119,7 @@ def test_the_interval_of_a_gain_against_plain_resampling():
     rng = np.random.default_rng(0)
     before, after = rng.random((2, 300)) < [[0.6], [0.8]]
     gains = [after[rows].mean() - before[rows].mean() for rows in rng.integers(300, size=(4000, 300))]
-    assert accuracy_gain(before, after, 0).interval == pytest.approx(np.quantile(gains, [0.025, 0.975]), abs=0.011)
+    assert share_gain(before, after).interval == pytest.approx(np.quantile(gains, [0.025, 0.975]), abs=0.011)
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_the_interval_of_a_gain_against_plain_resampling():
         ({"attacks": "visual", "harden": True}, "--train"),
         ({"attacks": "visual", "pairs": [("a", "b")]}, "'b'"),
         ({"attacks": "papers"}, "paper"),
-        ({"attacks": "visual", "attack_options": PLAIN, "label_map": {"clean": "other"}}, "Every model failed"),
+        ({"attacks": "visual", "attack_options": PLAIN, "harmful": ["other"]}, "Every model failed"),
     ],
 )
 def test_bad_settings_name_their_cause(settings, cause):

@@ -33,13 +33,13 @@ _REQUEST_CHARACTERS = 50_000
 # Results of different families are never added up, since their edits differ in size.
 FAMILIES = {
     "readable": "readable one-character edits",
-    "unseen": "one-character edits of kinds that neither training nor restoration knows",
-    "arbitrary": "arbitrary one-character edits, readable or not",
+    "unseen": "unforeseen one-character edits",
+    "arbitrary": "arbitrary one-character edits",
     "word": "rewritten words",
-    "unseen-word": "words rewritten in ways that neither training nor restoration knows",
+    "unseen-word": "words rewritten in unforeseen ways",
     "post": "rewritten posts",
     "padding": "harmless text added",
-    "uncapped": "one-character edits at random places, with no cap",
+    "uncapped": "random edits with no cap",
     "replaced-word": "words replaced by other words",
     "paraphrase": "paraphrased posts",
 }

@@ -7,6 +7,7 @@ from typer import Option
 
 from ghirbal.cli import options, train
 from ghirbal.cli.evaluate import print_tables
+from ghirbal.cli.summary import print_verdict
 from ghirbal.progress import log
 
 StudyFolder = Annotated[
@@ -36,7 +37,7 @@ def ablate(
     """Measure what each part of RADAR# adds."""
     import ghirbal
     from ghirbal import read
-    from ghirbal.report import check_report_folder
+    from ghirbal.report import Subject, check_report_folder
     from ghirbal.report.pages import ablation as report
 
     if output:
@@ -50,10 +51,10 @@ def ablate(
     }
     result = ghirbal.ablate(read(data, text, label, encoding), model, **settings)
     if output:
-        log.info(f"Wrote {report.write_ablation_report(result, output)}")
+        log.info(f"Wrote {report.write_ablation_report(result, output, Subject(data=data))}")
     if json:
         options.print_json(result.to_dict())
     else:
         verdict = report.ablation_verdict(result)
-        print(verdict.headline, *verdict.sentences, sep="\n")
+        print_verdict(verdict)
         print_tables([report.ablation_table(result)])

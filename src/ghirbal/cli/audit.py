@@ -1,20 +1,19 @@
 """`ghirbal audit`"""
 
+from dataclasses import asdict
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
 from ghirbal.cli import options
-from ghirbal.cli.evaluate import print_tables
 from ghirbal.cli.rows import Ray
+from ghirbal.cli.summary import print_summary
 from ghirbal.cli.train import MaskedModel, Paraphraser, Paraphrases, Prompt
 from ghirbal.progress import log
 
 if TYPE_CHECKING:
-    from ghirbal.attacks import Audit
     from ghirbal.data import Dataset
-    from ghirbal.evaluation import Fairness
     from ghirbal.models import Model
 
 AttackNames = Annotated[
@@ -109,7 +108,9 @@ def audit(
     from ghirbal import evaluation, report
     from ghirbal.attacks.audit.findings import Findings
     from ghirbal.attacks.audit.gate import shortfalls
-    from ghirbal.attacks.audit.stealth import explain_examples
+    from ghirbal.attacks.audit.verdict import audit_verdict
+    from ghirbal.report.pages.audit import audit_results
+    from ghirbal.report.parts.figures import ladder
 
     report.check_report_folder(output, kind="audit")
     classifier = ghirbal.load(model, exact)
@@ -143,16 +144,18 @@ def audit(
         overwrite=overwrite,
         ray=ray,
     )
-    explain_examples(classifier, Findings(result).shown())
+    found, subject = Findings(result), report.Subject(model, data)
     fairness = evaluation.check_fairness(classifier, harmful=harmful)
-    log.info(f"Wrote {report.write_audit_report(result, output, fairness=fairness)}")
-    summary = result.to_dict()
-    if json:
-        options.print_json(summary | {"fairness": fairness and fairness.to_dict()})
-    else:
-        _print_audit(result, fairness)
+    everyday = evaluation.check_everyday(classifier, found.harmful_posts(), harmful=harmful, seed=seed)
+    page, summary = report.write_audit_report(result, output, fairness, everyday, subject), found.summary
+    verdict = audit_verdict(found, fairness, everyday, subject)
     for warning in summary["warnings"]:
         log.warning(f"Warning: {warning}")
+    if json:
+        log.info(f"Wrote {page}")
+        options.print_json({"verdict": asdict(verdict), **audit_results(found, fairness, everyday)})
+    else:
+        print_summary(verdict, ladder({"": (everyday, found)}), page, losses_first=False)
     if fail_under is not None and (failures := shortfalls(summary, fail_under)):
         log.error("\n".join(failures))
         raise Exit(1)
@@ -164,13 +167,3 @@ def _own_labels(model: Model, data: str, text: str | None, encoding: str | None,
 
     posts = (post for batch in stream_texts(data, text, encoding) for post in batch if post.strip())
     return own_labels(model, list(islice(posts, limit)))
-
-
-def _print_audit(result: Audit, fairness: Fairness | None) -> None:
-    from ghirbal.attacks.audit.findings import Findings
-    from ghirbal.attacks.audit.verdict import audit_verdict
-    from ghirbal.report.parts.attack_tables import audit_tables
-
-    found = Findings(result)
-    print(options.printable(audit_verdict(found, fairness).headline))
-    print_tables(audit_tables(found))

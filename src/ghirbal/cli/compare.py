@@ -1,5 +1,6 @@
 """`ghirbal compare`"""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,6 +8,7 @@ from typer import Argument, Exit, Option
 
 from ghirbal.cli import audit, options, train
 from ghirbal.cli.evaluate import ReportFolder, print_tables
+from ghirbal.cli.summary import print_verdict
 from ghirbal.errors import InputError
 from ghirbal.progress import log
 
@@ -74,13 +76,14 @@ def compare(
     """Set models side by side, also under attack, and list the decisions that change."""
     import ghirbal
     from ghirbal import read
+    from ghirbal.experiments.compare.verdict import comparison_verdict
     from ghirbal.report import check_report_folder
     from ghirbal.report.pages.comparison import write_comparison_report
 
     if output:
         check_report_folder(output, "comparison")
     settings = train.model_settings(extra, encoder=encoder, vectors=vectors, defended=False if undefended else None)
-    settings |= {"harmful": harmful, "label_map": options.pairs("--label-map", label_map), "exact": exact, "seed": seed}
+    settings |= {"harmful": harmful, "label_map": _label_map(label_map), "exact": exact, "seed": seed}
     settings |= {"must": must, "train": train_on and read(train_on, text, label, encoding)}
     settings |= train.model_settings(None, profile=profile, balance=balance)
     tuning = {"edits": edits, "queries": queries, "similarity": similarity, "similarity_floor": similarity_floor}
@@ -96,10 +99,11 @@ def compare(
         **settings,
     )
     if output:
-        log.info(f"Wrote {write_comparison_report(result, output)}")
+        log.info(f"Wrote {write_comparison_report(result, output, data)}")
     if json:
-        options.print_json(result.to_dict())
+        options.print_json({"verdict": asdict(comparison_verdict(result)), **result.to_dict()})
     else:
+        print_verdict(comparison_verdict(result))
         _print_comparison(result)
     if result.failures:
         raise InputError("\n".join(f"{name} was left out. {reason}" for name, reason in result.failures.items()))
@@ -107,13 +111,20 @@ def compare(
         raise Exit(1)
 
 
+def _label_map(entries: list[str] | None) -> dict[str, list[str]]:
+    """A label may be given once for each model's class."""
+    classes: dict[str, list[str]] = {}
+    for entry in entries or ():
+        for label, name in options.pairs("--label-map", [entry]).items():
+            classes.setdefault(label, []).append(name)
+    return classes
+
+
 def _print_comparison(result: Comparison) -> None:
     from ghirbal.report.pages import comparison as report
     from ghirbal.report.parts.robustness import robustness_tables
 
-    verdict = report.comparison_verdict(result)
-    print(*map(options.printable, [verdict.headline, *verdict.sentences]), sep="\n")
     changed = [report.changed_post_table(changes, _CHANGES_SHOWN) for changes in result.changes]
-    details = robustness_tables(result.robustness) if result.robustness else changed
+    details = [*changed, *(robustness_tables(result.robustness) if result.robustness else ())]
     tables = [report.score_table(result), report.cost_table(result), *details, report.breach_table(result)]
     print_tables(table for table in tables if table.rows)

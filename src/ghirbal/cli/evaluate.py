@@ -1,12 +1,14 @@
 """`ghirbal evaluate`"""
 
 from collections.abc import Iterable
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from ghirbal.cli import options
+from ghirbal.cli.summary import print_verdict
 from ghirbal.progress import log
 
 if TYPE_CHECKING:
@@ -43,6 +45,7 @@ def evaluate(
 ) -> None:
     """Measure a model on labelled posts."""
     from ghirbal import evaluation, load, read, report
+    from ghirbal.evaluation.advice import evaluation_verdict
 
     if output:
         report.check_report_folder(output, "evaluation")
@@ -58,11 +61,14 @@ def evaluate(
         seed=seed,
     )
     fairness = evaluation.check_fairness(classifier, harmful=harmful)
+    subject = report.Subject(model, data)
+    verdict = evaluation_verdict(result, fairness, subject)
     if output:
-        log.info(f"Wrote {report.write_evaluation_report(result, output, fairness)}")
+        log.info(f"Wrote {report.write_evaluation_report(result, output, fairness, subject)}")
     if json:
-        options.print_json(result.to_dict() | {"fairness": fairness and fairness.to_dict()})
+        options.print_json(result.to_dict() | {"fairness": fairness and fairness.to_dict(), "verdict": asdict(verdict)})
     else:
+        print_verdict(replace(verdict, sentences=[]))
         _print_evaluation(result, fairness)
 
 
@@ -75,11 +81,10 @@ def print_tables(tables: Iterable[Table]) -> None:
 
 
 def _print_evaluation(result: Evaluation, fairness: Fairness | None) -> None:
-    from ghirbal.evaluation.verdict import evaluation_verdict, evaluation_warnings
+    from ghirbal.evaluation.advice import evaluation_warnings
     from ghirbal.report.pages.evaluation import detail_tables, fairness_tables
     from ghirbal.report.parts.tables import mistake_table, overall_table
 
-    print(evaluation_verdict(result, fairness).headline)
     print_tables([overall_table({f"{result.posts:,} posts": result}), *detail_tables(result)])
     print_tables(fairness_tables({"Result": fairness}) + ([mistake_table(result)] if result.errors else []))
     for warning in evaluation_warnings(result):

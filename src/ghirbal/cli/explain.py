@@ -63,16 +63,18 @@ def explain(
     import ghirbal
     from ghirbal.bulk.cleaning import RESTORED
     from ghirbal.explainers import Explainer
+    from ghirbal.report import Subject
+    from ghirbal.report.pages.explanation import write_explanations
 
     _check(post, file, output, label)
     explainer = Explainer(ghirbal.load(model, exact), method, samples, seed)
     if file is not None:
-        _print_drivers(_explain_file(explainer, file, text, encoding, output, top, restored), top, as_json)
+        _print_drivers(_explain_file(explainer, model, file, text, encoding, output, top, restored), top, as_json)
     elif post is not None:
         found = explainer(post) if label is None else explainer(post).of(label)
         guess = found.reading if restored else None
         if output:
-            _write_page(output, [found], [guess])
+            write_explanations(output, [found], [guess], subject=Subject(model))
         if as_json:
             print_json(found.to_dict() | ({RESTORED: guess} if restored else {}))
         else:
@@ -104,16 +106,9 @@ def _is_page(output: Path) -> bool:
     return output.suffix.lower() in (".html", ".htm")
 
 
-def _write_page(
-    output: Path, found: list[Explanation], guesses: list[str | None], drivers: Drivers | None = None, top: int = 10
-) -> None:
-    from ghirbal.report.pages.explanation import write_explanations
-
-    write_explanations(output, found, guesses, drivers, top)
-
-
 def _explain_file(
     explainer: Explainer,
+    model: str,
     file: str,
     column: str | None,
     encoding: str | None,
@@ -123,13 +118,15 @@ def _explain_file(
 ) -> Drivers:
     from ghirbal.bulk.explaining import Survey
     from ghirbal.data import open_posts
+    from ghirbal.report import Subject
+    from ghirbal.report.pages.explanation import write_explanations
 
     survey = Survey(explainer, top, restored)
     with open_posts(file, column, encoding=encoding) as posts:
         survey.read(posts, None if output is None or _is_page(output) else output)
     if output and _is_page(output):
         guesses = [found.reading if restored else None for found in survey.examples]
-        _write_page(output, survey.examples, guesses, survey.drivers, top)
+        write_explanations(output, survey.examples, guesses, survey.drivers, top, Subject(model, file))
     return survey.drivers
 
 

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from ghirbal.cli import options, train
 from ghirbal.cli.audit import FailUnder
-from ghirbal.cli.evaluate import print_tables
+from ghirbal.cli.summary import print_summary
 from ghirbal.errors import InputError
 from ghirbal.progress import log
 
@@ -71,19 +71,17 @@ def run(
     if json:
         options.print_json(result.to_dict())
     else:
-        _print_run(result)
+        _print_run(result, output)
     if fail_under is not None and (failures := shortfalls(result.hardened.findings.summary, fail_under)):
         log.error("\n".join(failures))
         raise Exit(1)
 
 
-def _print_run(result: Run) -> None:
+def _print_run(result: Run, output: Path) -> None:
     from ghirbal.pipeline.verdict import run_verdict, run_warnings
-    from ghirbal.report.pages.run import comparison_tables
+    from ghirbal.report.pages.run import run_ladder
+    from ghirbal.report.parts.page import HTML
 
-    verdict = run_verdict(result)
-    print(verdict.headline, *(f"- {sentence}" for sentence in verdict.sentences), sep="\n")
-    print_tables(comparison_tables(result))
     for warning in run_warnings(result):
-        if warning not in verdict.sentences:
-            log.warning(f"Warning: {options.printable(warning)}")
+        log.warning(f"Warning: {options.printable(warning)}")
+    print_summary(run_verdict(result), run_ladder(result), output / HTML)

@@ -29,13 +29,14 @@ def study(
 ) -> None:
     """Compare saved audits: transfer, explanations side by side, densities and correlations."""
     from ghirbal.attacks.audit.side_by_side import study as run_study
-    from ghirbal.report import check_report_folder
+    from ghirbal.report import Subject, check_report_folder
     from ghirbal.report.pages.study import heat_maps, write_study_report
     from ghirbal.report.parts.attack_tables import stealth_table
 
     check_report_folder(output, kind="study")
     result = run_study(audits, models or (), explainers or (), pairs("--label-map", label_map))
-    log.info(f"Wrote {printable(write_study_report(result, output))}")
+    subject = Subject(", ".join(models or ()), ", ".join(map(str, audits)))
+    log.info(f"Wrote {printable(write_study_report(result, output, subject))}")
     if as_json:
         print_json(result.to_dict())
     else:

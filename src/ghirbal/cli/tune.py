@@ -9,6 +9,7 @@ from ghirbal.cli import options, train
 from ghirbal.cli.ablate import StudyFolder
 from ghirbal.cli.evaluate import print_tables
 from ghirbal.cli.rows import Ray
+from ghirbal.cli.summary import print_verdict
 from ghirbal.progress import log
 
 SpaceFile = Annotated[
@@ -44,7 +45,7 @@ def tune(
     """Search for a model's best settings."""
     import ghirbal
     from ghirbal import read
-    from ghirbal.report import check_report_folder
+    from ghirbal.report import Subject, check_report_folder
     from ghirbal.report.pages import tuning as report
 
     if output:
@@ -55,11 +56,11 @@ def tune(
     settings |= train.model_settings(None, defended=False if undefended else None)
     result = ghirbal.tune(read(data, text, label, encoding), model, **settings)
     if output:
-        log.info(f"Wrote {report.write_tuning_report(result, output)}")
+        log.info(f"Wrote {report.write_tuning_report(result, output, Subject(data=data))}")
     if json:
         options.print_json(result.to_dict())
     else:
         verdict = report.tuning_verdict(result)
-        print(verdict.headline, *verdict.sentences, sep="\n")
+        print_verdict(verdict)
         print_tables(report.tuning_tables(result))
         print(f"\n{options.printable(report.training_command(result))}")

@@ -12,6 +12,7 @@ from ghirbal.evaluation.rates import Mask
 # A network's loss and accuracy after each epoch.
 History = Sequence[Mapping[str, float | None]]
 
+FALSE_POSITIVE_RATES = (0.01, 0.05, 0.1)
 _MOST_POINTS = 120
 
 
@@ -54,6 +55,12 @@ def trace_curve(positive: Mask, scores: Scores, false_positive_rates: Sequence[f
         [_operating_point(rate, false_rate, recall, thresholds) for rate in false_positive_rates],
         *(values[kept].tolist() for values in (thresholds, false_rate, recall, precision, f1)),
     )
+
+
+def recall_within(positives: Scores, negatives: Scores, rate: float) -> float:
+    """The best recall with at most this false-positive rate, which is under 1, from the scores of each side."""
+    place = len(negatives) - 1 - int(rate * len(negatives))
+    return float((positives > np.partition(negatives, place)[place]).mean())
 
 
 def _operating_point(rate: float, false_rate: Scores, recall: Scores, thresholds: Scores) -> OperatingPoint:

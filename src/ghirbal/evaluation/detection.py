@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ghirbal.errors import InputError
-from ghirbal.estimators.scores import Scores, Targets
+from ghirbal.estimators.scores import Targets
 from ghirbal.evaluation.curves import Curve, trace_curve
 from ghirbal.evaluation.rates import Interval, Mask, Rate
-from ghirbal.models.policy import DECISIONS, Policy
+from ghirbal.evaluation.scored import Scored
+from ghirbal.models import Model
+from ghirbal.models.policy import DECISIONS
 
 
 @dataclass(frozen=True)
@@ -26,11 +25,26 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class Budget:
+    """The share of harmless posts that the model's thresholds allow for, and the share found."""
+
+    allowed: float
+    spent: Rate
+    # Whether the whole interval of `spent` is over the budget.
+    is_broken: bool
+
+
+@dataclass(frozen=True)
 class Detection:
-    """`flagged` is about posts given any harmful label; `decisions` about `allow`, `review` and `block`."""
+    """`flagged` is about posts given any harmful label; `decisions` about `allow`, `review` and `block`.
+
+    `stopped` is about review and block together. `budgets` are those for harmless posts `blocked` and `stopped`.
+    """
 
     flagged: Outcome
+    stopped: Outcome
     decisions: dict[str, Outcome]
+    budgets: dict[str, Budget]
     curve: Curve | None
     prevalence: float | None
 
@@ -44,21 +58,28 @@ def check_prevalence(prevalence: float | None, harmful: Sequence[object]) -> Non
         raise InputError("--prevalence is a share of harmful posts, and no class is harmful. Add --harmful LABEL.")
 
 
-def detect(
-    probabilities: Scores,
-    targets: Targets,
-    policy: Policy,
-    prevalence: float | None,
-    false_positive_rates: Sequence[float],
-    decisions: NDArray[np.str_] | None,
-) -> Detection:
-    harmful, fates = np.isin(targets, policy.harmful), [] if decisions is None else DECISIONS.tolist()
-    return Detection(
-        _outcome(np.isin(policy.choose(probabilities), policy.harmful), harmful, prevalence),
-        {name: _outcome(decisions == name, harmful, prevalence) for name in fates},
-        trace_curve(harmful, policy.risk(probabilities), false_positive_rates),
-        prevalence,
-    )
+def detect(scored: Scored, rows: Targets, prevalence: float | None, false_positive_rates: Sequence[float]) -> Detection:
+    harmful, decided = scored.is_harmful[rows], scored.decisions
+    flagged, stopped = (_outcome(met[rows], harmful, prevalence) for met in (scored.flagged, scored.stopped))
+    curve = trace_curve(harmful, scored.risks[rows], false_positive_rates)
+    if decided is None:
+        return Detection(flagged, stopped, {}, {}, curve, prevalence)
+    decisions = {name: _outcome(decided[rows] == name, harmful, prevalence) for name in DECISIONS.tolist()}
+    budgets = _budgets(scored.model, decisions["block"].harmless, stopped.harmless)
+    return Detection(flagged, stopped, decisions, budgets, curve, prevalence)
+
+
+def _budgets(model: Model, blocked: Rate, stopped: Rate) -> dict[str, Budget]:
+    """A threshold of 1 was never set, as in an outside model, and promises nothing."""
+    promises = {
+        "blocked": (model.policy_.block_above, model.false_positive_budget, blocked),
+        "stopped": (model.policy_.review_above, max(model.review_budget, model.false_positive_budget), stopped),
+    }
+    return {
+        name: Budget(allowed, spent, spent.interval[0] > allowed)
+        for name, (threshold, allowed, spent) in promises.items()
+        if threshold < 1 and spent.interval
+    }
 
 
 def _outcome(met: Mask, is_harmful: Mask, prevalence: float | None) -> Outcome:

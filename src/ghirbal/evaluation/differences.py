@@ -1,19 +1,23 @@
-"""Macro-F1, and how sure a difference in it or in accuracy is when two models label the same posts."""
+"""Macro-F1, and how sure a difference between two models is when they answer the same posts."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ghirbal.estimators.scores import Scores, Targets
+from ghirbal.evaluation.curves import recall_within
 from ghirbal.evaluation.metrics import RESAMPLES, interval_of
-from ghirbal.evaluation.rates import Interval
+from ghirbal.evaluation.rates import Interval, Mask, Z
+
+# Fewer posts than this, all changing one way, still happen by chance one time in twenty.
+_FEWEST_TELLING = 6
 
 
 @dataclass(frozen=True)
 class Difference:
-    """From -1 to 1. The interval comes from resampling posts, the same ones for both models."""
+    """From -1 to 1. The interval holds 95%, and allows for both models meeting the same posts."""
 
     value: float
     interval: Interval
@@ -28,22 +32,43 @@ def macro_f1(targets: Targets, chosen: Targets) -> float:
 
 
 def difference(labels: ArrayLike, before: ArrayLike, after: ArrayLike, seed: int) -> Difference:
-    numbered = np.unique(np.stack([labels, before, after]), return_inverse=True)[1].reshape(3, -1)
-    (true, first, second), counts = np.unique(numbered, axis=1, return_counts=True)
-    return _resampled(counts, lambda draws: _macro_f1(draws, true, second) - _macro_f1(draws, true, first), seed)
+    """In macro-F1."""
+    true, first, second = np.unique(np.stack([labels, before, after]), return_inverse=True)[1].reshape(3, -1)
+    return macro_f1_gain((true, first), (true, second), seed)
 
 
-def accuracy_gain(before: Sequence[bool], after: Sequence[bool], seed: int) -> Difference:
-    """From whether each post is right."""
-    changes, counts = np.unique(np.array(after, int) - np.array(before, int), return_counts=True)
-    return _resampled(counts, lambda draws: draws @ changes / len(before), seed)
+def macro_f1_gain(before: tuple[Targets, Targets], after: tuple[Targets, Targets], seed: int) -> Difference:
+    """Each model has its targets and its choices, in its own numbering of the classes."""
+    kinds, counts = np.unique(np.stack([*before, *after]), axis=1, return_counts=True)
+    draws = np.vstack([counts, np.random.default_rng(seed).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)])
+    gains = _macro_f1(draws, kinds[2], kinds[3]) - _macro_f1(draws, kinds[0], kinds[1])
+    return _resampled(gains, int(((before[0] == before[1]) != (after[0] == after[1])).sum()))
 
 
-def _resampled(counts: Targets, gains_of: Callable[[Scores], Scores], seed: int) -> Difference:
-    """`counts` are of the kinds of post, and `gains_of` gives a gain for each row of such counts."""
-    draws = np.random.default_rng(seed).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)
-    gains = gains_of(np.vstack([counts, draws]))
-    return Difference(float(gains[0]), interval_of(gains) or (0.0, 0.0))
+def recall_gain(positive: Mask, before: Scores, after: Scores, rate: float, seed: int) -> Difference:
+    """At a false-positive rate. Each resample sets both thresholds anew."""
+    rng, sides = np.random.default_rng(seed), (np.flatnonzero(positive), np.flatnonzero(~positive))
+
+    def gain(ones: Targets, others: Targets) -> float:
+        return recall_within(after[ones], after[others], rate) - recall_within(before[ones], before[others], rate)
+
+    gains = np.array(
+        [gain(*sides), *(gain(*(rng.choice(side, len(side)) for side in sides)) for _ in range(RESAMPLES))]
+    )
+    return _resampled(gains, round(abs(gains[0]) * len(sides[0])))
+
+
+def share_gain(before: ArrayLike, after: ArrayLike) -> Difference:
+    """From whether each post counts. The error is McNemar's with a post added each way, so a handful prove nothing."""
+    changes = np.asarray(after, int) - np.asarray(before, int)
+    value, spread = float(changes.mean()), Z * sqrt(np.count_nonzero(changes) + 2) / len(changes)
+    return Difference(value, (max(-1.0, value - spread), min(1.0, value + spread)))
+
+
+def _resampled(gains: Scores, changed_posts: int) -> Difference:
+    """The first gain is on the data. Resampling is too sure of a few posts, so their interval always reaches 0."""
+    low, high = interval_of(gains) or (0.0, 0.0)
+    return Difference(float(gains[0]), (low, high) if changed_posts >= _FEWEST_TELLING else (min(low, 0), max(high, 0)))
 
 
 def _macro_f1(counts: Scores, true: Targets, chosen: Targets) -> Scores:

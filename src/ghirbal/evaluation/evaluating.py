@@ -11,16 +11,14 @@ from ghirbal.data.labels import usual_spellings
 from ghirbal.data.names import Column
 from ghirbal.errors import InputError
 from ghirbal.estimators.scores import Scores, Targets
-from ghirbal.evaluation.curves import Curve, trace_curve
+from ghirbal.evaluation.categories import CategoryScores, score_categories
+from ghirbal.evaluation.curves import FALSE_POSITIVE_RATES, Curve, trace_curve
 from ghirbal.evaluation.detection import Detection, check_prevalence, detect
 from ghirbal.evaluation.metrics import PER_CLASS, confusion_matrix, interval_of, measure, value_of
 from ghirbal.evaluation.rates import Interval
-from ghirbal.models import Model, ModelSource, Predictions, harmful_classes, load, match_data
-from ghirbal.models.policy import Policy
-from ghirbal.progress import track
-from ghirbal.text.packed import chunks
+from ghirbal.evaluation.scored import Scored, harmful_positions
+from ghirbal.models import ModelSource, load
 
-FALSE_POSITIVE_RATES = (0.01, 0.05, 0.1)
 MAX_GROUPS = 200
 _ERRORS_KEPT = 10
 _OVERALL = ("accuracy", "macro_precision", "macro_recall", "macro_f1")
@@ -63,11 +61,17 @@ class Evaluation:
     macro_f1: float
     intervals: dict[str, Interval | None] = field(repr=False)
     per_class: dict[str, ClassScores] = field(repr=False)
+    categories: dict[str, CategoryScores] = field(repr=False)
     confusion: list[list[int]] = field(repr=False)
     detection: Detection | None = field(repr=False)
     errors: list[Mistake] = field(repr=False)
     by: str | None = None
     groups: dict[str, Evaluation] = field(default_factory=dict, repr=False)
+
+    @property
+    def has_several_classes(self) -> bool:
+        """With posts of one class, a mean over the classes says nothing."""
+        return sum(scores.support > 0 for scores in self.per_class.values()) > 1
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -101,24 +105,14 @@ def evaluate(
         raise InputError("There are no posts to evaluate on.")
     if not all(0 <= rate <= 1 for rate in false_positive_rates):
         raise InputError("A false-positive rate is a share from 0 to 1, such as 0.01 for 1%.")
-    policy = model.policy_
-    if harmful is not None:
-        policy = replace(policy, harmful=harmful_classes(model.classes_, harmful))
-    check_prevalence(prevalence, policy.harmful)
-    targets, groups = match_data(model, data, label_map), {} if by is None else _group(data, by)
-    found = Predictions.joined([model.classify(chunk) for chunk in track(chunks(data.texts), "Scoring")])
-    scored = _Scored(model, policy, data.texts, targets, found, prevalence, false_positive_rates, seed)
+    check_prevalence(prevalence, harmful_positions(model, harmful))
+    groups = {} if by is None else _group(data, by)
+    evaluator = Evaluator(Scored.of(model, data, label_map, harmful), seed, prevalence, false_positive_rates)
     return replace(
-        scored.evaluate(np.arange(len(data))),
+        evaluator.evaluate(),
         by=None if by is None else str(by),
-        groups={value: scored.evaluate(np.array(rows)) for value, rows in groups.items()},
+        groups={value: evaluator.evaluate(np.array(rows)) for value, rows in groups.items()},
     )
-
-
-def evaluate_predictions(model: Model, texts: list[str], targets: Targets, found: Predictions, seed: int) -> Evaluation:
-    """For posts that the model has already classified."""
-    scored = _Scored(model, model.policy_, texts, targets, found, None, FALSE_POSITIVE_RATES, seed)
-    return scored.evaluate(np.arange(len(texts)))
 
 
 def _group(data: Dataset, by: Column) -> dict[str, list[int]]:
@@ -134,57 +128,59 @@ def _group(data: Dataset, by: Column) -> dict[str, list[int]]:
 
 
 @dataclass(frozen=True)
-class _Scored:
+class Evaluator:
     """Posts scored once, of which any part can be evaluated."""
 
-    model: Model
-    policy: Policy
-    texts: list[str]
-    targets: Targets
-    found: Predictions
-    prevalence: float | None
-    false_positive_rates: Sequence[float]
-    seed: int
+    scored: Scored
+    seed: int = 0
+    prevalence: float | None = None
+    false_positive_rates: Sequence[float] = FALSE_POSITIVE_RATES
 
-    def evaluate(self, rows: Targets) -> Evaluation:
-        classes, chosen = list(map(str, self.model.classes_)), self.policy.choose(self.found.probabilities[rows])
-        confusion = confusion_matrix(self.targets[rows], chosen, len(classes))
+    def evaluate(self, rows: Targets | None = None) -> Evaluation:
+        scored, classes = self.scored, list(map(str, self.scored.model.classes_))
+        rows = np.arange(len(scored.data)) if rows is None else rows
+        confusion = confusion_matrix(scored.targets[rows], scored.chosen[rows], len(classes))
         measured = measure(confusion, self.seed)
         overall: dict[str, Any] = {name: value_of(measured[name]) for name in _OVERALL}
         return Evaluation(
             posts=len(rows),
             classes=classes,
-            harmful=[classes[position] for position in self.policy.harmful],
+            harmful=[classes[position] for position in scored.harmful],
             **overall,
             intervals={name: interval_of(measured[name]) for name in _OVERALL},
             per_class={name: self._class_scores(rows, position, measured) for position, name in enumerate(classes)},
+            categories=self._category_scores(rows) if scored.harmful else {},
             confusion=confusion.tolist(),
-            detection=self._detection(rows) if self.policy.harmful else None,
-            errors=self._most_confident_errors(rows, chosen, classes),
+            detection=detect(scored, rows, self.prevalence, self.false_positive_rates) if scored.harmful else None,
+            errors=self._most_confident_errors(rows, classes),
         )
 
     def _class_scores(self, rows: Targets, position: int, measured: dict[str, Scores]) -> ClassScores:
-        positive = self.targets[rows] == position
+        positive = self.scored.targets[rows] == position
         return ClassScores(
             support=int(positive.sum()),
             **{name: value_of(measured[name][:, position]) for name in PER_CLASS},
             intervals={name: interval_of(measured[name][:, position]) for name in PER_CLASS},
-            curve=trace_curve(positive, self.found.probabilities[rows, position], self.false_positive_rates),
+            curve=trace_curve(positive, self.scored.found.probabilities[rows, position], self.false_positive_rates),
         )
 
-    def _detection(self, rows: Targets) -> Detection:
-        settings = self.policy, self.prevalence, self.false_positive_rates
-        # The decision thresholds were set for the model's own harmful classes, and mean nothing for others.
-        decisions = self.found.decisions if self.policy == self.model.policy_ else None
-        probabilities, decided = self.found.probabilities[rows], None if decisions is None else decisions[rows]
-        return detect(probabilities, self.targets[rows], *settings, decided)
+    def _category_scores(self, rows: Targets) -> dict[str, CategoryScores]:
+        truth, policy = (
+            {name: shares[rows] for name, shares in self.scored.categories.items()},
+            self.scored.model.policy_,
+        )
+        found = {
+            name: (probabilities[rows], policy.category_threshold(position))
+            for position, (name, probabilities) in enumerate(self.scored.found.categories.items())
+        }
+        return score_categories(truth, found, self.scored.stopped[rows], self.false_positive_rates)
 
-    def _most_confident_errors(self, rows: Targets, chosen: Targets, classes: list[str]) -> list[Mistake]:
-        wrong = chosen != self.targets[rows]
-        rows, chosen = rows[wrong], chosen[wrong]
-        confidence = self.found.probabilities[rows, chosen]
+    def _most_confident_errors(self, rows: Targets, classes: list[str]) -> list[Mistake]:
+        texts, targets, chosen = self.scored.data.texts, self.scored.targets, self.scored.chosen
+        rows = rows[chosen[rows] != targets[rows]]
+        confidence = self.scored.found.probabilities[rows, chosen[rows]]
         worst = np.argsort(-confidence, kind="stable")[:_ERRORS_KEPT]
         return [
-            Mistake(row, self.texts[row], classes[self.targets[row]], classes[label], sure)
-            for row, label, sure in zip(*(part[worst].tolist() for part in (rows, chosen, confidence)), strict=True)
+            Mistake(row, texts[row], classes[targets[row]], classes[chosen[row]], sure)
+            for row, sure in zip(rows[worst].tolist(), confidence[worst].tolist(), strict=True)
         ]

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from ghirbal.data import bundled
+from ghirbal.evaluation.measures import MENTIONED, Share
 from ghirbal.evaluation.rates import Mask, Rate
-from ghirbal.models import harmful_classes, load
+from ghirbal.evaluation.scored import Answers, harmful_positions
+from ghirbal.models import load
 
 SOURCE = "The check's Arabic posts were written for Ghirbal. They are model-written and model-labelled."
 
@@ -28,7 +30,17 @@ class Fairness:
     overall: GroupRates
     groups: dict[str, GroupRates]
     wrongly_flagged: list[str]
+    missed_attacks: list[str]
     source: str = SOURCE
+
+    def measures(self) -> list[Share]:
+        check = bundled("group-check")
+        wrong, kinds = np.isin(check.texts, self.wrongly_flagged + self.missed_attacks), np.array(check.column("kind"))
+        return [
+            Share(MENTIONED, "Attacks on a group caught", ~wrong[kinds == "attack"]),
+            Share(MENTIONED, "Harmless mentions of a group flagged", wrong[kinds == "mention"], lower_is_better=True),
+            Share(MENTIONED, "Counter-speech flagged", wrong[kinds == "counter-speech"], lower_is_better=True),
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -37,11 +49,10 @@ class Fairness:
 def check_fairness(model: Any, *, harmful: Sequence[str] | None = None) -> Fairness | None:
     """Results on the bundled posts about groups, or None for a model with no harmful classes."""
     model = load(model)
-    positions = model.policy_.harmful if harmful is None else harmful_classes(model.classes_, harmful)
-    if not positions:
+    if not harmful_positions(model, harmful):
         return None
     check = bundled("group-check")
-    flagged = np.isin(model.policy_.choose(model.predict_proba(check.texts)), positions)
+    flagged = Answers.to(check.texts, model, harmful).flagged
     groups, kinds = np.array(check.column("group")), np.array(check.column("kind"))
 
     def rates(rows: Mask) -> GroupRates:
@@ -52,4 +63,5 @@ def check_fairness(model: Any, *, harmful: Sequence[str] | None = None) -> Fairn
         rates(np.ones_like(flagged)),
         {group: rates(groups == group) for group in dict.fromkeys(groups.tolist())},
         [check.texts[row] for row in np.flatnonzero(flagged & (kinds != "attack"))],
+        [check.texts[row] for row in np.flatnonzero(~flagged & (kinds == "attack"))],
     )

@@ -12,7 +12,7 @@ Mask = NDArray[np.bool_]
 Interval = tuple[float, float]
 
 CONFIDENCE = 0.95
-_Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ class Rate:
     def of(cls, count: int, total: int) -> Self:
         if not total:
             return cls(0, 0, None, None)
-        middle, spread = count + _Z**2 / 2, _Z * sqrt(count * (total - count) / total + _Z**2 / 4)
-        low, high = (middle - spread) / (total + _Z**2), (middle + spread) / (total + _Z**2)
+        middle, spread = count + Z**2 / 2, Z * sqrt(count * (total - count) / total + Z**2 / 4)
+        low, high = (middle - spread) / (total + Z**2), (middle + spread) / (total + Z**2)
         return cls(count, total, count / total, (low if count else 0.0, high if count < total else 1.0))
 
     @classmethod

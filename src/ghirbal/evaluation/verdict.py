@@ -1,81 +1,96 @@
-"""Results in plain words. Every sentence follows from the figures, whether they are good or bad."""
+"""What every verdict holds: what to do, what got better, and everything that got worse beyond chance."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
-from ghirbal.evaluation import Evaluation, Fairness
+from ghirbal.evaluation.measures import Contrast, Effect
 from ghirbal.evaluation.wording import percent
 
 Tone = Literal["good", "mixed", "bad", "neutral"]
 
 # Below this many posts, a share is uncertain by 15 points or more.
 FEW_POSTS = 40
-_FAIR_FALSE_POSITIVES = 0.1
+# A fall this large is named even when the posts are too few to prove it.
+_NOTICEABLE = 0.03
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """`advice` ends with `command`, if there is one to run. `maybe_worse` has the falls that chance could explain."""
+
     headline: str
     sentences: Sequence[str]
     tone: Tone = "neutral"
+    advice: str = ""
+    command: str = ""
+    better: Sequence[str] = ()
+    worse: Sequence[str] = ()
+    maybe_worse: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The model and the file that a report is about, as the user gave them."""
+
+    model: str | None = None
+    data: str | None = None
+
+    def command(self, verb: str, *options: str, data: str | None = None) -> str:
+        file = data or (self.data if self.data != "-" else None) or "DATA"
+        return shlex.join(["ghirbal", verb, self.model or "MODEL", file, *options])
+
+    def calibrating(self) -> str:
+        return self.command("calibrate", "-o", self.model if self.model and Path(self.model).is_dir() else "calibrated")
+
+
+@dataclass(frozen=True)
+class Advice:
+    words: str
+    tone: Tone
+    command: str = ""
+
+
+def judged(
+    headline: str, advice: Advice, sentences: Sequence[str], figures: Sequence[Contrast] = (), worse: Sequence[str] = ()
+) -> Verdict:
+    """The gains and losses come from the figures alone, whatever the advice is. `worse` adds to the losses."""
+    falls = [row for row in having(figures, "level") if row.gain <= -_NOTICEABLE]
+    return Verdict(
+        headline,
+        sentences,
+        advice.tone,
+        f"{advice.words} {advice.command}".strip(),
+        advice.command,
+        [change_sentence(row) for row in having(figures, "better")],
+        [*worse, *map(change_sentence, having(figures, "worse"))],
+        list(map(change_sentence, falls)),
+    )
+
+
+def having(figures: Iterable[Contrast], effect: Effect) -> list[Contrast]:
+    return [row for row in figures if row.effect == effect]
+
+
+def change_sentence(row: Contrast) -> str:
+    digits = int(max(row.before, row.after) < 0.1 or whole(row.before) == whole(row.after))
+    way = "up" if row.after > row.before else "down"
+    return f"{row.name}: {percent(row.after, digits)}, {way} from {percent(row.before, digits)}."
 
 
 def whole(share: float | None) -> str:
     return percent(share, 0)
 
 
-def evaluation_verdict(result: Evaluation, fairness: Fairness | None) -> Verdict:
-    right = f"It labels {whole(result.accuracy)} of {result.posts:,} posts correctly"
-    commonest = max(scores.support for scores in result.per_class.values()) / result.posts
-    sentences = [f"{right}; always giving the commonest label would score {whole(commonest)}."]
-    sentences += [*traffic_sentences(result), *fairness_sentences(fairness)]
-    sentences.append("These posts were not disguised. To see how the model stands up to that, run ghirbal audit.")
-    flagged = result.detection.flagged if result.detection else None
-    if flagged and flagged.harmful.total and flagged.harmless.total:
-        caught, mistaken = whole(flagged.harmful.share), whole(flagged.harmless.share)
-        return Verdict(f"The model catches {caught} of harmful posts and flags {mistaken} of harmless ones.", sentences)
-    return Verdict(f"The model gives the right label to {whole(result.accuracy)} of these posts.", sentences)
+def of_100(share: float | None) -> str:
+    return whole(share).removesuffix("%")
 
 
-def traffic_sentences(result: Evaluation) -> list[str]:
-    detection = result.detection
-    if not (detection and detection.prevalence and detection.flagged.expected_precision_range):
-        return []
-    low, high = map(whole, detection.flagged.expected_precision_range)
-    return [
-        f"If {100 * detection.prevalence:g}% of real posts are harmful, about "
-        f"{whole(detection.flagged.expected_precision)} of those it flags will be harmful (between {low} and {high})."
-    ]
-
-
-def fairness_sentences(fairness: Fairness | None) -> list[str]:
-    if fairness is None:
-        return []
-    mistaken, caught = fairness.overall.false_positives.share, fairness.overall.attacks_caught.share
-    sentence = (
-        f"On a model-written check of posts about groups of people, it wrongly flags {whole(mistaken)} of the "
-        f"harmless ones and catches {whole(caught)} of the attacks."
-    )
-    unfair = (mistaken or 0) > _FAIR_FALSE_POSITIVES
-    return [sentence + (" People who only mention a group may be flagged for it." if unfair else "")]
-
-
-def beats_guessing(result: Evaluation) -> bool:
-    """A guess, whatever its odds, has a mean recall of one in the number of classes."""
-    interval = result.intervals["macro_recall"]
-    return interval is not None and interval[0] > 1 / len(result.classes)
-
-
-def evaluation_warnings(result: Evaluation) -> list[str]:
-    support = {name: scores.support for name, scores in result.per_class.items()}
-    warnings = []
-    if sum(map(bool, support.values())) > 1 and not beats_guessing(result):
-        warnings.append("These posts do not show that the model does better than guessing. It may need more data.")
-    if absent := [name for name, posts in support.items() if not posts]:
-        warnings.append(f"The test posts hold none of these classes, so their recall is unknown: {', '.join(absent)}.")
-    if few := [name for name, posts in support.items() if 0 < posts < FEW_POSTS]:
-        warnings.append(
-            f"These classes have under {FEW_POSTS} test posts, so their figures are rough: {', '.join(few)}."
-        )
-    return warnings
+def balance(figures: Sequence[Contrast]) -> str:
+    """As in "better on 3 figures and worse on 1"."""
+    better, worse = (len(having(figures, effect)) for effect in ("better", "worse"))
+    if not (better or worse):
+        return "no better and no worse, beyond chance"
+    return f"better on {better or 'none'} of {len(figures)} figures, and worse on {worse or 'none'}"

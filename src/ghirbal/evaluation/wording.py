@@ -1,5 +1,7 @@
 """Figures in words."""
 
+from collections.abc import Sequence
+
 from ghirbal.evaluation.differences import Difference
 from ghirbal.evaluation.rates import Interval, Rate
 
@@ -16,6 +18,10 @@ def percent(share: float | None, digits: int = 1) -> str:
     if 100 - step < 100 * share < 100:
         return f">{100 - step:.{digits}f}%"
     return f"{share:.{digits}%}"
+
+
+def listed(names: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def decimal(value: float | None, digits: int = 3) -> str:

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from ghirbal.attacks.audit.findings import Findings
 from ghirbal.attacks.audit.job import audit
-from ghirbal.attacks.audit.stealth import explain_examples
 from ghirbal.data import Dataset, DataSource, label_key, near_repeat_groups, read, sample, training_and_test
 from ghirbal.errors import InputError
-from ghirbal.evaluation import check_fairness, check_prevalence, evaluate
+from ghirbal.evaluation import check_everyday, check_fairness, check_prevalence
+from ghirbal.evaluation.evaluating import Evaluator
+from ghirbal.evaluation.scored import Scored
 from ghirbal.limits import check_post_limit
 from ghirbal.models import Model, create, harmful_classes
 from ghirbal.pipeline.measurements import Assessment, DataFacts
@@ -38,10 +40,12 @@ def harden_and_measure(
     _check_settings(training, testing, prevalence, model_settings)
 
     def assess(trained: Model) -> Assessment:
-        evaluation = evaluate(trained, testing, prevalence=prevalence, seed=seed)
+        scored = Scored.of(trained, testing)
+        evaluation = Evaluator(scored, seed, prevalence).evaluate()
         log.info(f"Macro-F1 on {len(testing):,} test posts: {evaluation.macro_f1:.1%}. Attacking {len(attacked):,}.")
         attack = audit(trained, attacked, seed=seed)
-        return Assessment(evaluation, attack, check_fairness(trained), trained.history_)
+        everyday = check_everyday(trained, Findings(attack).harmful_posts(), seed=seed)
+        return Assessment(evaluation, attack, check_fairness(trained), trained.history_, everyday, scored.measures())
 
     log.info(f"Training the undefended model on {len(training):,} posts.")
     plain: dict[str, Any] = {**model_settings, "profile": None}
@@ -52,8 +56,6 @@ def harden_and_measure(
     rounds = create(model).estimator.default_rounds if rounds is None else rounds
     hardened = train(training, model, rounds=rounds, seed=seed, **model_settings)
     after = assess(hardened)
-    explain_examples(undefended, before.findings.stopped_by(after.findings))
-    explain_examples(hardened, after.findings.shown())
 
     facts = _facts(name or _file_name(data), posts, training, testing, attacked, test is not None)
     result = Run(facts, {"model": model, "rounds": rounds, "seed": seed}, before, after)

@@ -15,6 +15,7 @@ class Run(Measurements):
         """What report.json holds."""
         return {
             "verdict": asdict(run_verdict(self)),
+            "figures": list(map(asdict, self.figures)),
             "warnings": run_warnings(self),
             "data": asdict(self.data),
             "settings": self.settings,

@@ -1,6 +1,7 @@
 """What one attack did to one post."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ghirbal.disguises.edits import Edit
@@ -39,7 +40,22 @@ class Example:
     unguarded: str | None = None
     unguarded_edits: int = 0
     extra: dict[str, Any] = field(default_factory=dict)
+    # The kinds of harm that the data gives the post.
+    categories: tuple[str, ...] = ()
 
     @property
     def fooled(self) -> bool:
         return self.outcome == "fooled"
+
+    @property
+    def held(self) -> bool:
+        return self.outcome not in ("fooled", "already_wrong")
+
+    def by_label(self) -> Example:
+        """As accuracy sees it: `hate` labelled `abusive` is caught, and so attacked, yet it was never right."""
+        return self if self.predicted == self.label else replace(self, outcome="already_wrong")
+
+    def by_side(self, harmful: Sequence[str]) -> Example:
+        """A targeted attack may move a post between two harmful classes, which neither evades nor accuses."""
+        stayed = self.fooled and (self.label in harmful) == (self.adversarial_label in harmful)
+        return replace(self, outcome="resisted") if stayed else self

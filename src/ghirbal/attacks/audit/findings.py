@@ -1,16 +1,25 @@
 """What a reader most needs from an audit: which posts and attacks matter, and a few examples."""
 
-from collections import Counter
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+
+import numpy as np
 
 from ghirbal.attacks.audit.example import Example
 from ghirbal.attacks.audit.results import Audit
+from ghirbal.attacks.audit.summary import Figures, worst_per_post
+from ghirbal.evaluation.measures import ACCUSED, BY_ATTACK, CAUGHT, RIGHT, SEARCHED, STOPPED, Share
+from ghirbal.evaluation.rates import Mask
 
-Figures = dict[str, Any]
-
+# By side: the posts that matter, and the names of the share of them that holds, under attack and before it.
+POSTS = {"evasion": "harmful posts", "false_accusation": "harmless posts", None: "posts"}
+_HOLDING = {"evasion": STOPPED, "false_accusation": "Harmless posts accepted", None: RIGHT}
+_UNEDITED = _HOLDING | {"evasion": CAUGHT}
+_FEW_EDITS = {1: "One edit", 3: "Three edits"}
+# A count of edits says nothing about these families.
+_UNCOUNTED = ("post", "uncapped", "paraphrase")
 _EASY_TO_READ = range(25, 160)
 
 
@@ -39,13 +48,74 @@ class Findings:
         return self.of_family(self.family)
 
     @property
-    def kept(self) -> float | None:
-        """Of the posts that matter and were first labelled correctly, the share that the main family left so."""
-        return 1 - self.main["success_rate"] if self.main["attacked"] else None
-
-    @property
     def budget(self) -> int:
         return len(self.main["curve"]) - 1
+
+    @property
+    def holding(self) -> str:
+        return _HOLDING[self.side]
+
+    @cached_property
+    def ranked_attacks(self) -> list[str]:
+        """The attack that leaves the fewest posts comes first; of equals, the one that asks least."""
+
+        def strength(name: str) -> tuple[int, float]:
+            figures = self.on_side(self.summary["attacks"][name])
+            return -figures["fooled"], figures["mean_queries"] or 0
+
+        return sorted(self.summary["attacks"], key=strength)
+
+    def harmful_posts(self) -> list[str]:
+        harmful = self.audit.settings["harmful"]
+        return list({one.id: one.text for one in self.audit.examples if one.label in harmful}.values())
+
+    def searched(self) -> list[Share]:
+        """The posts that matter, before any edit and then under the main family, as it is allowed more edits."""
+        names, against = self.summary["families"][self.family]["attacks"], self.description(self.family)
+        counted = self.budget > 1 and self.family not in _UNCOUNTED
+        most = f", up to {self.budget}" if counted else ""
+        return [
+            Share(SEARCHED, _UNEDITED[self.side], self._holds(names, 0), short="Before any edit"),
+            *(
+                Share(SEARCHED, f"{self.holding} after {short.lower()}", self._holds(names, edits), short=short)
+                for edits, short in _FEW_EDITS.items()
+                if counted and edits < self.budget
+            ),
+            Share(
+                SEARCHED, f"{self.holding} against {against}{most}", self._holds(names), short=self._at_most(counted)
+            ),
+        ]
+
+    def by_attack(self) -> list[Share]:
+        return [
+            Share(BY_ATTACK, f"{self.holding} against {name}", self._holds([name]), short=name)
+            for name in self.ranked_attacks
+        ]
+
+    def measures(self) -> list[Share]:
+        """Every figure under attack that a change of model can make better or worse."""
+        names, against = self.summary["families"][self.family]["attacks"], self.description(self.family)
+        measures, posts = self.searched(), self._worst(names, self.side)
+        for name in sorted({name for post in posts for name in post.categories}):
+            held = np.array([post.held for post in posts if name in post.categories])
+            measures.append(Share(SEARCHED, f"Posts of {name} stopped against {against}", held))
+        measures += self.by_attack() if len(self.ranked_attacks) > 1 else []
+        if self.side == "evasion":
+            accused = np.array([not post.held for post in self._worst(self.ranked_attacks, "false_accusation")])
+            measures.append(
+                Share(ACCUSED, "Harmless posts that an attacker gets flagged", accused, lower_is_better=True)
+            )
+        return [measure for measure in measures if measure.posts]
+
+    def _at_most(self, counted: bool) -> str:
+        return f"Up to {self.budget} edits" if counted else "After the attack"
+
+    def _holds(self, attacks: Sequence[str], edits: float = math.inf) -> Mask:
+        """For each post that matters, whether it is right after these attacks' successes of at most so many edits."""
+        return np.array([one.held or (one.fooled and one.edits > edits) for one in self._worst(attacks, self.side)])
+
+    def _worst(self, attacks: Sequence[str], side: str | None) -> list[Example]:
+        return sorted(worst_per_post(self._examples(attacks, side)), key=lambda example: example.id)
 
     def on_side(self, figures: Figures) -> Figures:
         return figures[self.side] if self.side else figures
@@ -56,22 +126,9 @@ class Findings:
     def description(self, family: str) -> str:
         return str(self.summary["families"][family]["description"])
 
-    def open_families(self) -> list[str]:
-        """The families that fooled the model, the most successful first."""
-        fooling = (family for family in self.summary["families"] if self.of_family(family)["fooled"])
-        return sorted(fooling, key=lambda family: -self.of_family(family)["fooled"])
-
-    def held(self, family: str) -> set[int]:
-        """The posts that matter which were labelled correctly, and stayed so under every attack of the family."""
-        examples = list(self._examples(family, self.side))
-        return {one.id for one in examples} - {one.id for one in examples if one.outcome in ("fooled", "already_wrong")}
-
-    def usual_kinds(self, family: str) -> list[str]:
-        kinds = Counter(kind for example in self.successes(family) for kind in _kinds(example))
-        return [kind for kind, _ in kinds.most_common(3)]
-
     def successes(self, family: str, side: str | None = None) -> list[Example]:
-        return [example for example in self._examples(family, side or self.side) if example.fooled]
+        examples = self._examples(self.summary["families"][family]["attacks"], side or self.side)
+        return [example for example in examples if example.fooled]
 
     def getting_through(self) -> dict[str, list[Example]]:
         """A few successes of each family that had any."""
@@ -79,7 +136,10 @@ class Findings:
 
     def stopped_by(self, hardened: Findings) -> list[Example]:
         """A few successes on posts where the same family of attacks failed against the other model."""
-        held = {family: hardened.held(family) for family in self.summary["families"]}
+        held = {
+            family: {one.id for one in hardened._worst(figures["attacks"], self.side) if one.held}
+            for family, figures in self.summary["families"].items()
+        }
         stopped = {family: [one for one in self.successes(family) if one.id in held[family]] for family in held}
         return [example for examples in self._gallery(stopped).values() for example in examples]
 
@@ -87,22 +147,18 @@ class Findings:
         """A few harmless posts made to look harmful, unless the rest is about those already."""
         return _pick(self.successes(self.family, "false_accusation"), 2, []) if self.side == "evasion" else []
 
-    def shown(self) -> list[Example]:
-        """The examples of `getting_through` and `accusations`."""
-        return [example for examples in self.getting_through().values() for example in examples] + self.accusations()
-
     def _gallery(self, successes: dict[str, list[Example]]) -> dict[str, list[Example]]:
         gallery: dict[str, list[Example]] = {}
         for family, examples in successes.items():
             earlier = [example for shown in gallery.values() for example in shown]
-            gallery[family] = _pick(examples, 3 if family == self.family else 1, earlier)
+            gallery[family] = _pick(examples, 2 if family == self.family else 1, earlier)
         return {family: shown for family, shown in gallery.items() if shown}
 
-    def _examples(self, family: str, side: str | None) -> Iterator[Example]:
-        attacks, harmful = self.summary["families"][family]["attacks"], self.audit.settings["harmful"]
+    def _examples(self, attacks: Sequence[str], side: str | None) -> Iterator[Example]:
+        harmful = self.audit.settings["harmful"]
         for example in self.audit.examples:
             if example.attack in attacks and (not side or (example.label in harmful) == (side == "evasion")):
-                yield example
+                yield example.by_side(harmful) if side else example
 
 
 def _kinds(example: Example) -> list[str]:

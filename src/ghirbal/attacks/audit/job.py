@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from ghirbal import __version__
@@ -25,9 +26,12 @@ from ghirbal.attacks.similarity import angular, open_similarity, with_similarity
 from ghirbal.data import Dataset, DataSource, read
 from ghirbal.errors import InputError
 from ghirbal.estimators.scores import Scores
+from ghirbal.evaluation.categories import categories_of, has_category
+from ghirbal.evaluation.rates import Mask
+from ghirbal.evaluation.scored import harmful_positions
 from ghirbal.files import StrPath, to_json
 from ghirbal.limits import check_post_limit
-from ghirbal.models import Model, ModelSource, Scorer, harmful_classes, load, match_data, match_labels
+from ghirbal.models import Model, ModelSource, Scorer, load, match_data, match_labels
 from ghirbal.models.portable import Portable
 from ghirbal.progress import progress
 from ghirbal.workers import Workers
@@ -64,7 +68,7 @@ def audit(
     ray: str | None = None,
     **options: Any,
 ) -> Audit:
-    """Attack each post that the model labels correctly.
+    """Attack each post that the model labels correctly, or at least as harmful or harmless.
 
     Args:
         model: A model, its folder, or anything else that `load` opens.
@@ -92,7 +96,7 @@ def audit(
     chosen, explaining = with_explainer(chosen, explainer, explainer_samples)
     model, data = load(model), read(data)
     chosen, measuring = with_similarity(chosen, similarity, similarity_floor)
-    harm = model.policy_.harmful if harmful is None else harmful_classes(model.classes_, harmful)
+    harm = harmful_positions(model, harmful)
     aim = None if target is None else int(match_labels(model.classes_, [target], label_map, model.numbered_)[0])
     labels = match_data(model, data, label_map).tolist()
     rows = _rows(labels, aim, limit)
@@ -100,10 +104,12 @@ def audit(
     model.estimator.expect(len(texts) * (1 + sum(attack.most_queries for attack in chosen)) + len(DISGUISED))
     probabilities = model.predict_proba([*texts, *DISGUISED])
     tasks = [Task(row, texts[at], goals[labels[row]], probabilities[at]) for at, row in enumerate(rows)]
-    auditor = _Auditor(Portable(model), chosen, labels, labels_only, seed, explaining, measuring["measure"])
+    truth = _Truth(labels, _categories(data, np.isin(labels, harm), rows), harm if aim is None else ())
+    auditor = _Auditor(Portable(model), chosen, truth, labels_only, seed, explaining, measuring["measure"])
     settings = {
         "ghirbal": __version__,
         "model": model_digest(model, probabilities),
+        "defended": model.defended,
         "data": _digest([texts, rows, [labels[row] for row in rows]]),
         "suite": _suite_name(attacks),
         "attacks": {attack.name: asdict(attack) for attack in chosen},
@@ -137,6 +143,11 @@ def _rows(labels: list[int], target: int | None, limit: int | None) -> list[int]
     return rows
 
 
+def _categories(data: Dataset, is_harmful: Mask, rows: list[int]) -> dict[int, tuple[str, ...]]:
+    marked = {name: has_category(shares) for name, shares in categories_of(data, is_harmful).items()}
+    return {row: tuple(name for name in marked if marked[name][row]) for row in rows}
+
+
 def _suite_name(attacks: Attacks) -> str | None:
     suites = (name for name in SUITES if attacks in (name, [name], (name,)))
     return next(suites, None) if attacks else DEFAULT_SUITE
@@ -146,11 +157,24 @@ def _digest(value: Any) -> str:
     return hashlib.sha256(to_json(value, indent=None).encode(errors="surrogatepass")).hexdigest()[:16]
 
 
+@dataclass(frozen=True)
+class _Truth:
+    """Each post's label and categories, by its row. With `harmful` classes, success is crossing out of or into them."""
+
+    labels: list[int]
+    categories: dict[int, tuple[str, ...]]
+    harmful: tuple[int, ...]
+
+    def is_worth_attacking(self, row: int, predicted: int) -> bool:
+        label = self.labels[row]
+        return (predicted in self.harmful) == (label in self.harmful) if self.harmful else predicted == label
+
+
 @dataclass
 class _Auditor:
     portable: Portable
     attacks: list[Attack]
-    labels: list[int]
+    truth: _Truth
     labels_only: bool
     seed: int
     explaining: dict[str, Any] | None
@@ -193,7 +217,7 @@ class _Auditor:
 
     def _examples(self, group: _Group) -> Iterator[Example]:
         attack, tasks = self.prepared[group[0]], group[1]
-        correct = [task for task in tasks if self._label(task.probabilities) == self.labels[task.id]]
+        correct = [task for task in tasks if self.truth.is_worth_attacking(task.id, self._label(task.probabilities))]
         attacked = {task.id for task in correct}
         yield from (self._plain(attack, task, "already_wrong") for task in tasks if task.id not in attacked)
         held: dict[int, tuple[Task, Example]] = {}
@@ -215,8 +239,17 @@ class _Auditor:
         return int(self.model.policy_.choose(probabilities[None])[0])
 
     def _plain(self, attack: Attack, task: Task, outcome: str, **found: Any) -> Example:
-        label, predicted = self.names[self.labels[task.id]], self.names[self._label(task.probabilities)]
-        return Example(task.id, attack.name, task.text, label, predicted, outcome, **found)
+        label, predicted = self.names[self.truth.labels[task.id]], self.names[self._label(task.probabilities)]
+        return Example(
+            task.id,
+            attack.name,
+            task.text,
+            label,
+            predicted,
+            outcome,
+            categories=self.truth.categories[task.id],
+            **found,
+        )
 
     def _example(self, attack: Attack, job: Job) -> Example:
         found: dict[str, Any] = {"queries": job.queries, "extra": job.post.extra}

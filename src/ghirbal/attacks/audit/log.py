@@ -20,6 +20,8 @@ from ghirbal.progress import log
 SETTINGS, EXAMPLES = "audit.json", "examples.jsonl"
 _LOCK = ".lock"
 _OUTPUTS = (EXAMPLES, "report.json", "report.html")
+# These follow from the model and the data, and earlier logs lack them.
+_FOLLOWING = ("defended",)
 _FIELDS = frozenset(field.name for field in fields(Example))
 # Some programs end a line at these, and JSON leaves them bare.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -89,7 +91,7 @@ def _claim(folder: Path, settings: dict[str, Any], overwrite: bool) -> None:
 
 
 def _differences(saved: dict[str, Any], settings: dict[str, Any]) -> list[str]:
-    return [name for name, value in settings.items() if saved.get(name) != value]
+    return [name for name, value in settings.items() if saved.get(name) != value and name not in _FOLLOWING]
 
 
 def _read_settings(folder: Path) -> dict[str, Any]:
@@ -125,4 +127,5 @@ def _example(line: dict[str, Any], settings: dict[str, Any]) -> Example:
         raise ValueError("not an example of this audit")
     known = {name: value for name, value in line.items() if name in _FIELDS}
     known["changes"] = tuple(Edit(*change) for change in line["changes"])
+    known["categories"] = tuple(line.get("categories", ()))
     return Example(**known)

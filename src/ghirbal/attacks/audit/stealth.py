@@ -5,7 +5,6 @@ from statistics import fmean
 from typing import Any, NamedTuple, Self
 
 from ghirbal.attacks.audit.example import Example
-from ghirbal.estimators.base import Expense
 from ghirbal.explainers import Explainer
 from ghirbal.explainers.agreement import iou
 from ghirbal.models import Model
@@ -13,8 +12,6 @@ from ghirbal.models import Model
 # The key in `Example.extra`.
 EXPLANATION = "explanation"
 _DECIMALS = 5
-# Reports cut longer posts, and show no weights for them.
-_LONGEST_SHOWN = 600
 
 
 def judge(model: Model, audit_seed: int, method: str, samples: int | None) -> Explainer:
@@ -37,14 +34,6 @@ def compare(explainer: Explainer, example: Example) -> dict[str, Any]:
     )
     overlaps = {"iou": iou(*both), "noise_floor": floor}
     return {"method": explainer.method, **overlaps, "benign": benign, "adversarial": adversarial}
-
-
-def explain_examples(model: Model, examples: Iterable[Example]) -> None:
-    """Give word weights to those of a few examples that have none, by a method that is quick on this model."""
-    explainer = Explainer(model, "shap" if model.estimator.expense == Expense.LIGHT else "occlusion")
-    for example in examples:
-        if EXPLANATION not in example.extra and len(example.text) <= _LONGEST_SHOWN:
-            example.extra[EXPLANATION] = compare(explainer, example)
 
 
 class Overlap(NamedTuple):

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -12,6 +13,8 @@ from ghirbal.attacks.attack import FAMILIES, NO_CAP
 from ghirbal.attacks.audit.example import FORMAT, OUTCOMES, Example
 from ghirbal.attacks.audit.sanity import warnings_for
 from ghirbal.attacks.audit.stealth import Overlap
+from ghirbal.disguises.kinds import kinds_of
+from ghirbal.evaluation.wording import listed
 
 Figures = dict[str, Any]
 
@@ -24,7 +27,8 @@ def summarise(settings: Figures, logged: list[Example]) -> Figures:
         "settings": settings,
         "attacks": {name: {"family": attacks[name]["family"]} | _figures(settings, logged, [name]) for name in attacks},
         "families": {
-            family: {"description": FAMILIES[family], "attacks": names} | _figures(settings, logged, names)
+            family: {"description": _description(settings, family, names), "attacks": names}
+            | _figures(settings, logged, names)
             for family, names in families.items()
             if names
         },
@@ -61,27 +65,27 @@ def _figures(settings: Figures, logged: list[Example], names: Sequence[str]) -> 
     floor = (settings.get("similarity") or {}).get("floor", math.inf)
     similar = {one.id for one in logged if one.attack in names and is_similar(one, floor)}
     unguarded = any(attack["unguarded"] or not attack["guard"] for attack in attacks)
-    sides = {
-        "evasion": [example for example in examples if example.label in harmful],
-        "false_accusation": [example for example in examples if example.label not in harmful],
+    rates = partial(_rates, budget=edits, unguarded=unguarded, similar=similar)
+    crossing = worst_per_post(example.by_side(harmful) for example in logged if example.attack in names)
+    evading, accusing = ([one for one in crossing if (one.label in harmful) == side] for side in (True, False))
+    categories = sorted({name for example in evading for name in example.categories})
+    return rates([example.by_label() for example in examples]) | {
+        **Overlap.logged(examples)._asdict(),
+        "evasion": rates(evading) if harmful else None,
+        "false_accusation": rates(accusing) if harmful else None,
+        "categories": {name: rates([one for one in evading if name in one.categories]) for name in categories},
     }
-    by_side = {
-        side: _rates(_crossing(posts, harmful), edits, unguarded, similar) if harmful else None
-        for side, posts in sides.items()
-    }
-    # A report's few examples may be explained in an audit that had no explainer; they make no mean.
-    overlap = Overlap.logged(examples) if settings.get("explainer") else Overlap()
-    return _rates(examples, edits, unguarded, similar) | overlap._asdict() | by_side
 
 
-def _crossing(examples: list[Example], harmful: Sequence[str]) -> list[Example]:
-    """A targeted attack may move a post between two harmful classes, which neither evades nor accuses."""
-    return [
-        replace(example, outcome="resisted")
-        if example.fooled and (example.label in harmful) == (example.adversarial_label in harmful)
-        else example
-        for example in examples
-    ]
+def covers_family(settings: Figures, family: str) -> bool:
+    """Whether the attacks that were run can speak for the whole family: one kind of edit, or a random try, cannot."""
+    kinds = set(kinds_of(family))
+    searches = (attack for name, attack in settings["attacks"].items() if name != "random")
+    return any(kinds <= set(attack.get("kinds", ())) for attack in searches) if kinds else bool(settings.get("suite"))
+
+
+def _description(settings: Figures, family: str, names: list[str]) -> str:
+    return FAMILIES[family] if covers_family(settings, family) else listed(names)
 
 
 def _rates(examples: list[Example], budget: int, unguarded: bool, similar: set[int]) -> Figures:

@@ -1,35 +1,33 @@
 """An audit in plain words."""
 
-from ghirbal.attacks.audit.findings import Findings
-from ghirbal.evaluation import Fairness
-from ghirbal.evaluation.verdict import FEW_POSTS, Tone, Verdict, fairness_sentences, whole
+from ghirbal.attacks.audit.findings import POSTS, Findings
+from ghirbal.attacks.audit.summary import covers_family
+from ghirbal.evaluation import Everyday, Fairness
+from ghirbal.evaluation.advice import fairness_sentences
+from ghirbal.evaluation.measures import Contrast, contrast
+from ghirbal.evaluation.verdict import FEW_POSTS, Advice, Subject, Tone, Verdict, having, judged, of_100
+from ghirbal.evaluation.wording import listed
 
-# By side: the posts that matter, and what it means for one to hold.
-POSTS = {"evasion": "harmful posts", "false_accusation": "harmless posts", None: "posts"}
-HOLDING = {
-    "evasion": "of the harmful posts it catches stay caught",
-    "false_accusation": "of the harmless posts it accepts stay accepted",
-    None: "of its right labels stay right",
-}
-STRONG, WEAK = 0.8, 0.5
+# By side: what it means for a post to hold.
+HOLD = {"evasion": "are stopped", "false_accusation": "stay accepted", None: "keep the right label"}
+# Shares of all the posts that matter.
+WEAK = 0.5
+# An attack that takes fewer points than this from a model leaves it standing.
+_SMALL_LOSS = 0.2
 
 
-def audit_verdict(found: Findings, fairness: Fairness | None) -> Verdict:
+def audit_verdict(
+    found: Findings, fairness: Fairness | None, everyday: Everyday | None = None, subject: Subject | None = None
+) -> Verdict:
     main, posts = found.main, POSTS[found.side]
-    if found.kept is None:
-        headline = f"The model labels none of these {posts} correctly, so there was nothing to disguise."
-        return Verdict(headline, ["Check that the data's labels match the model's classes."], "bad")
-    sentences = [
-        attack_sentence(found),
-        f"Undisguised, it labels {main['attacked']:,} of {main['posts']:,} {posts} correctly. "
-        f"After the attack, that is {main['attacked'] - main['fooled']:,}.",
-        *weakness_sentences(found),
-        *([f"Edits can also get {whole(rate)} of accepted posts flagged."] if (rate := accusation_rate(found)) else []),
-        *fairness_sentences(fairness),
-        *warning_sentences(found.summary["warnings"]),
-    ]
-    opening, tone = _judgement(found, found.kept)
-    return Verdict(f"{opening}: {whole(found.kept)} {HOLDING[found.side]} when disguised.", sentences, tone)
+    if not main["attacked"]:
+        headline = f"The model labels none of these {posts} correctly, so nothing was attacked."
+        return judged(headline, Advice("Check that the data's labels match the model's classes.", "bad"), [])
+    figures, against = _figures(found, everyday), found.description(found.family)
+    headline = f"Against {against}, {of_100(main['accuracy_after'])} of 100 {posts} {HOLD[found.side]}."
+    sentences = [*worst_attack_sentences(found), *_accusation_sentences(found), *fairness_sentences(fairness)]
+    sentences += ["Read the warnings before you rely on these figures."] if found.summary["warnings"] else []
+    return judged(headline, _advice(found, figures, subject or Subject()), sentences, figures)
 
 
 def barely_tested(found: Findings) -> bool:
@@ -38,40 +36,45 @@ def barely_tested(found: Findings) -> bool:
     return bool(outcomes["nothing_to_edit"] + outcomes["out_of_budget"] > found.main["attacked"] / 2)
 
 
-def attack_sentence(found: Findings) -> str:
-    sentence, curve = f"That is against {found.description(found.family)}", found.main["curve"]
-    if found.budget == 1 or found.family in ("post", "uncapped"):
-        return f"{sentence}."
-    fewer = [f"{whole(1 - curve[edits])} with {edits}" for edits in (1, 3) if edits < found.budget]
-    return f"{sentence}, up to {found.budget} in a post; it is {' and '.join(fewer)}."
+def worst_attack_sentences(found: Findings) -> list[str]:
+    worst, *others = found.by_attack()
+    if not (others and found.on_side(found.summary["worst_case"])["fooled"]):
+        return []
+    return [f"The worst attack is {worst.short}: {of_100(worst.value)} of 100 {POSTS[found.side]} {HOLD[found.side]}."]
 
 
-def weakness_sentences(found: Findings) -> list[str]:
-    others = [family for family in found.open_families() if family != found.family][:2]
-    listed = [f"{found.description(family)} ({whole(found.of_family(family)['success_rate'])})" for family in others]
-    return [f"Other attacks get through too. The most successful: {' and '.join(listed)}."] if listed else []
+def _figures(found: Findings, everyday: Everyday | None) -> list[Contrast]:
+    """Each disguise and attack beside the same posts without it, the worst attack first."""
+    ladders = [[found.searched()[0], *found.by_attack()], *([everyday.measures()] if everyday else [])]
+    return [row for unedited, *edited in ladders for measure in edited if (row := contrast(unedited, measure, 0))]
 
 
-def accusation_rate(found: Findings) -> float | None:
-    """The main family's success on harmless posts, where the verdict is about harmful ones."""
-    return (
-        found.summary["families"][found.family]["false_accusation"]["success_rate"] if found.side == "evasion" else None
-    )
+def _accusation_sentences(found: Findings) -> list[str]:
+    harmless = found.summary["worst_case"]["false_accusation"]
+    if found.side != "evasion" or not harmless["fooled"]:
+        return []
+    before, after = (of_100(1 - harmless[name]) for name in ("accuracy_before", "accuracy_after"))
+    return [f"Of 100 harmless posts, {before} are flagged as written, and an attacker can get {after} flagged."]
 
 
-def warning_sentences(warnings: list[str]) -> list[str]:
-    return ["Read the warnings below before you rely on these figures."] if warnings else []
-
-
-def _judgement(found: Findings, kept: float) -> tuple[str, Tone]:
-    if kept < WEAK:
-        return "The model is easy to fool", "bad"
+def _advice(found: Findings, figures: list[Contrast], subject: Subject) -> Advice:
+    settings, main = found.audit.settings, found.main
+    if main["accuracy_before"] < WEAK:
+        words = f"It gets most {POSTS[found.side]} wrong with no disguise at all, so see first where it fails:"
+        return Advice(words, "bad", subject.command("evaluate", "-o", "evaluation"))
+    is_weak = any(-row.gain >= _SMALL_LOSS for row in having(figures, "worse"))
+    tone: Tone = "bad" if main["accuracy_after"] < WEAK else "mixed"
+    if is_weak and not settings.get("defended"):
+        hardening = subject.command("harden", "-o", "hardened", data="TRAINING_DATA")
+        return Advice("Harden it with the posts that it was trained on, then audit it again:", tone, hardening)
+    if not covers_family(settings, "readable"):
+        words = f"This says nothing of other attacks than {listed(list(settings['attacks']))}. Run the whole suite:"
+        return Advice(words, tone, subject.command("audit", "-o", "full-audit"))
+    if is_weak:
+        return Advice("Do not rely on it alone: hide its scores from those who post, and limit their retries.", tone)
     if barely_tested(found):
-        return "These attacks barely tested the model", "mixed"
-    if kept < STRONG:
-        return "The model can often be fooled", "mixed"
-    if found.main["accuracy_before"] < WEAK:
-        return "The model gets most of these posts wrong even undisguised, though its right labels hold", "bad"
-    if found.on_side(found.summary["worst_case"])["success_rate"] > WEAK:
-        return "The model resists some disguises, but not all", "mixed"
-    return "The model resists these attacks on most posts", "good" if found.main["attacked"] >= FEW_POSTS else "mixed"
+        words = "The attacks barely tested it, so give them more queries, on posts in its language:"
+        return Advice(words, tone, subject.command("audit", "-o", "longer-audit", "--queries", "5000"))
+    if main["attacked"] < FEW_POSTS:
+        return Advice(f"Audit at least {FEW_POSTS} {POSTS[found.side]} before you rely on this.", tone)
+    return Advice("Keep it: no attack here takes a fifth of the posts from it. Audit each new version.", "good")

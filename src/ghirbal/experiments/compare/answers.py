@@ -9,9 +9,15 @@ import numpy as np
 
 from ghirbal.data import Dataset, label_key
 from ghirbal.errors import InputError
-from ghirbal.evaluation.differences import Difference, difference
-from ghirbal.models import Model, Predictions, match_labels
+from ghirbal.estimators.scores import Targets
+from ghirbal.evaluation.differences import Difference, macro_f1_gain
+from ghirbal.evaluation.measures import LABELS, Contrast, Measure, contrasts
+from ghirbal.evaluation.rates import Mask
+from ghirbal.evaluation.scored import Answers, Scored
+from ghirbal.models import Model, match_labels
+from ghirbal.models.policy import DECISIONS
 
+_EFFECTS = {-1: "broken", 1: "fixed", 0: "neither"}
 _DEMANDS = {"catch": "catch", "caught": "catch", "block": "catch", "flag": "catch", "allow": "allow"}
 
 
@@ -22,20 +28,14 @@ class Answer:
     label: str
     decision: str | None
 
-    @classmethod
-    def all_of(cls, model: Model, found: Predictions, names: list[str]) -> list[Self]:
-        chosen = model.policy_.choose(found.probabilities)
-        decisions = [None] * len(chosen) if found.decisions is None else found.decisions.tolist()
-        return [cls(names[at], decision) for at, decision in zip(chosen, decisions, strict=True)]
-
-    def differs_from(self, other: Answer) -> bool:
-        both_decide = self.decision and other.decision
-        return self.label != other.label or bool(both_decide and self.decision != other.decision)
-
 
 @dataclass(frozen=True)
 class Change:
-    """`id` is the post's position in the data, from 0. `effect` is broken, fixed or neither, going by the label."""
+    """`id` is the post's position in the data, from 0. `effect` is broken, fixed or neither, going by the label.
+
+    `harm` counts the steps that the decision moved the wrong way: 2 for a harmful post that went from block to allow,
+    and under 0 for a better decision.
+    """
 
     id: int
     text: str
@@ -43,15 +43,51 @@ class Change:
     before: Answer
     after: Answer
     effect: str
+    harm: int
 
 
 @dataclass(frozen=True)
 class Changes:
+    """`posts` has the gravest change first. `figures` are all that the verdict's gains and losses come from."""
+
     before: str
     after: str
     macro_f1: Difference
     counts: dict[str, int]
     posts: list[Change]
+    figures: list[Contrast]
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """What a comparison keeps of a model's answers, once the model is gone."""
+
+    name: str
+    # As the data spells them.
+    classes: list[str]
+    answers: list[Answer]
+    targets: Targets
+    chosen: Targets
+    # These two are None for a model with no harmful classes.
+    is_harmful: Mask | None
+    flagged: Mask | None
+    measures: list[Measure]
+
+    @classmethod
+    def of(cls, name: str, scored: Scored, measures: list[Measure]) -> Self:
+        harmful, flagged = (scored.is_harmful, scored.flagged) if scored.harmful else (None, None)
+        answers = _answers(scored, scored.names)
+        return cls(name, scored.names, answers, scored.targets, scored.chosen, harmful, flagged, measures)
+
+    @property
+    def right(self) -> Mask:
+        right: Mask = self.chosen == self.targets
+        return right
+
+    def sorts_like(self, other: Record) -> bool:
+        """Whether both divide the posts into the same classes. If not, one has the harder labels to get right."""
+        pairs = set(zip(self.targets.tolist(), other.targets.tolist(), strict=True))
+        return len(pairs) == len(set(self.targets)) == len(set(other.targets))
 
 
 @dataclass(frozen=True)
@@ -64,22 +100,57 @@ class Breach:
     answer: Answer
 
 
-def changes_between(before: str, after: str, answers: Mapping[str, list[Answer]], data: Dataset, seed: int) -> Changes:
-    posts = []
-    for row, (label, old, new) in enumerate(zip(data.labels, answers[before], answers[after], strict=True)):
-        if new.differs_from(old):
-            effect = ("neither", "fixed", "broken")[(new.label == label) - (old.label == label)]
-            posts.append(Change(row, data.texts[row], label, old, new, effect))
+def figures_between(before: Record, after: Record, seed: int) -> list[Contrast]:
+    alike = before.sorts_like(after)
+    return contrasts(before.measures, (one for one in after.measures if alike or one.group != LABELS), seed)
+
+
+def changes_between(before: Record, after: Record, data: Dataset, seed: int) -> Changes:
+    moved = np.array(
+        [label_key(old.label) != label_key(new.label) for old, new in zip(before.answers, after.answers, strict=True)]
+    )
+    gained, harm = after.right.astype(int) - before.right, np.zeros(len(data), int)
+    if before.flagged is not None and after.flagged is not None and after.is_harmful is not None:
+        wanted = np.where(after.is_harmful, 1, -1)
+        harm = wanted * (_strictness(before) - _strictness(after))
+        # Models with different classes can only be compared on whether they call a post harmful.
+        if set(map(label_key, before.classes)) != set(map(label_key, after.classes)):
+            gained = wanted * (after.flagged.astype(int) - before.flagged)
+            moved = gained != 0
+    is_harmful = np.zeros(len(data), bool) if after.is_harmful is None else after.is_harmful
+    rows = sorted(np.flatnonzero(moved | (harm != 0)).tolist(), key=lambda at: (-harm[at], gained[at], ~is_harmful[at]))
+    posts = [
+        Change(
+            at,
+            data.texts[at],
+            data.labels[at],
+            before.answers[at],
+            after.answers[at],
+            _EFFECTS[gained[at]],
+            int(harm[at]),
+        )
+        for at in rows
+    ]
     counts = Counter(post.effect for post in posts)
-    labels = ([answer.label for answer in answers[name]] for name in (before, after))
-    gain = difference(data.labels, next(labels), next(labels), seed)
-    return Changes(before, after, gain, {effect: counts[effect] for effect in ("broken", "fixed", "neither")}, posts)
+    gain = macro_f1_gain((before.targets, before.chosen), (after.targets, after.chosen), seed)
+    totals = {effect: counts[effect] for effect in _EFFECTS.values()}
+    return Changes(before.name, after.name, gain, totals, posts, figures_between(before, after, seed))
+
+
+def _strictness(record: Record) -> Targets:
+    levels = DECISIONS.tolist()
+    return np.array([levels.index(answer.decision) for answer in record.answers])
+
+
+def _answers(answers: Answers, names: list[str]) -> list[Answer]:
+    decisions = [None] * len(answers.chosen) if answers.decisions is None else answers.decisions.tolist()
+    return [Answer(names[at], decision) for at, decision in zip(answers.chosen, decisions, strict=True)]
 
 
 def breaches(model: Model, musts: Dataset, label_map: Mapping[str, str] | None) -> list[Breach]:
     """A post is caught when it gets a harmful label, and allowed when it is not even sent to review."""
     demands = {label: _demand(model, label, label_map) for label in set(musts.labels)}
-    answers = Answer.all_of(model, model.classify(musts.texts), list(map(str, model.classes_)))
+    answers = _answers(Answers.to(musts.texts, model), list(map(str, model.classes_)))
     harmful = model.harmful_
 
     def meets(answer: Answer, must: str) -> bool:

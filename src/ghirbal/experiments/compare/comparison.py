@@ -12,22 +12,24 @@ import numpy as np
 
 from ghirbal.attacks import Audit
 from ghirbal.attacks.catalog import Attacks
-from ghirbal.data import Dataset, DataSource, read, trainable
+from ghirbal.data import Dataset, DataSource, label_key, read, trainable
 from ghirbal.errors import InputError
-from ghirbal.evaluation import Evaluation
-from ghirbal.evaluation.differences import accuracy_gain
-from ghirbal.evaluation.evaluating import evaluate_predictions
-from ghirbal.experiments.compare.answers import Answer, Breach, Changes, breaches, changes_between
+from ghirbal.evaluation import Evaluation, check_fairness
+from ghirbal.evaluation.differences import share_gain
+from ghirbal.evaluation.evaluating import Evaluator
+from ghirbal.evaluation.scored import Scored, harmful_positions
+from ghirbal.experiments.compare.answers import Breach, Changes, Record, breaches, changes_between, figures_between
 from ghirbal.experiments.compare.contenders import HARDENED, Failures, Workshop, named
-from ghirbal.experiments.compare.robustness import Gain, Robustness, attack_gains, standing
+from ghirbal.experiments.compare.robustness import Gain, Robustness, attack_gains, attack_measures, standing
 from ghirbal.experiments.compare.shared_attacks import SharedAttacks
 from ghirbal.files import StrPath
 from ghirbal.limits import check_post_limit
-from ghirbal.models import Model, ModelSource, harmful_classes, load, match_data
+from ghirbal.models import Model, ModelSource, load, match_data
 from ghirbal.models.keywords import CompareKeywords
 from ghirbal.progress import log
 
 Pair = tuple[str, str]
+LabelMap = Mapping[str, str | Sequence[str]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +85,7 @@ def compare(
     pairs: Sequence[Pair] = (),
     output: StrPath | None = None,
     harmful: Sequence[str] | None = None,
-    label_map: Mapping[str, str] | None = None,
+    label_map: LabelMap | None = None,
     exact: bool = False,
     seed: int = 0,
     **settings: Unpack[CompareKeywords],
@@ -102,7 +104,7 @@ def compare(
         pairs: Names of models before and after hardening, where kind and encoder do not show it.
         output: A folder for the work, which lets a stopped job resume.
         harmful: The harmful classes, in place of the model's own choice.
-        label_map: For each of the data's labels that the model does not know, its class.
+        label_map: For each of the data's labels that a model does not know, its class, or a list with each model's.
         exact: Run a transformer in float32.
         seed: The same seed gives the same result.
         **settings: Settings for the models that are trained here. Each takes those that it has.
@@ -122,7 +124,7 @@ def compare(
     with TemporaryDirectory(prefix="ghirbal-") as scratch:
         attacked = posts.take(range(min(len(posts), limit or len(posts))))
         attacking = SharedAttacks.of(attacked, attacks, options, folder or Path(scratch), failures) if attacks else None
-        trial, couples = _Trial(posts, musts, attacking, harmful, label_map, exact, seed), list(pairs)
+        trial, couples = _Trial(posts, musts, attacking, harmful, label_map or {}, exact, seed), list(pairs)
         for name in list(makers):
             with failures.of(name):
                 # Only the results are kept, so that five large encoders need the memory of one.
@@ -130,7 +132,11 @@ def compare(
             if attacking and harden and name in trial.entries:
                 couples.append((name, after := HARDENED.format(name)))
                 with failures.of(after):
-                    given = {"label_map": label_map, "harmful": harmful, **({} if harden is True else harden)}
+                    given = {
+                        "label_map": trial.label_map_of(model),
+                        "harmful": harmful,
+                        **({} if harden is True else harden),
+                    }
                     trial.add(after, workshop.hardened(after, model, attacking.chosen, given))
     return trial.result(couples, failures.reasons)
 
@@ -149,13 +155,14 @@ class _Trial:
     musts: Dataset | None
     attacking: SharedAttacks | None
     harmful: Sequence[str] | None
-    label_map: Mapping[str, str] | None
+    label_map: LabelMap
     exact: bool
     seed: int
 
     def __post_init__(self) -> None:
         self.entries: dict[str, Entry] = {}
-        self.answers: dict[str, list[Answer]] = {}
+        self.records: dict[str, Record] = {}
+        self.mapped: set[str] = set()
         self.audits: dict[str, dict[str, Audit]] = {}
         # By kind and encoder, the names of the undefended models and of the defended ones.
         self.families: dict[tuple[str, Any], tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
@@ -163,23 +170,39 @@ class _Trial:
     def add(self, name: str, found: Model) -> None:
         log.info(f"Scoring with {name}")
         model = _judging(load(found, self.exact), self.harmful)
-        entry, answers = _measure(name, model, self.posts, self.label_map, self.seed)
+        label_map, fairness = self.label_map_of(model), check_fairness(model)
+        entry, scored = _measure(name, model, self.posts, label_map, self.seed)
+        measures = [*scored.measures(), *(fairness.measures() if fairness else ())]
         if self.musts:
-            entry = replace(entry, breaches=breaches(model, self.musts, self.label_map))
+            entry = replace(entry, breaches=breaches(model, self.musts, label_map))
         if self.attacking:
-            self.audits[name] = self.attacking.audits(name, model, self.label_map, self.seed)
-        self.entries[name], self.answers[name] = entry, answers
+            self.audits[name] = self.attacking.audits(name, model, label_map, self.seed)
+            measures += attack_measures(self.audits[name], self.attacking.apart)
+        self.entries[name], self.records[name] = entry, Record.of(name, scored, measures)
         self.families[model.kind, model.get_params().get("encoder")][bool(model.defended)].append(name)
+
+    def label_map_of(self, model: Model) -> dict[str, str]:
+        """The entries that name a class of this model. Another model's classes may have other names."""
+        classes, own = set(map(label_key, model.classes_)), {}
+        classes |= set(map(str, range(len(model.classes_)))) if model.numbered_ else set()
+        for label, names in self.label_map.items():
+            for name in names if isinstance(names, list | tuple) else [names]:
+                if label_key(name) in classes:
+                    own[label] = str(name)
+        self.mapped.update(own)
+        return own
 
     def result(self, pairs: Sequence[Pair], failures: dict[str, str]) -> Comparison:
         if not self.entries:
             raise InputError("\n".join(["Every model failed.", *(f"{name}: {why}" for name, why in failures.items())]))
-        first, *others = self.answers
+        if unused := [label for label in self.label_map if label not in self.mapped]:
+            log.warning(f"--label-map was not used for {', '.join(unused)}: no model has the class that it names.")
+        first, *others = self.records.values()
         return Comparison(
             posts=len(self.posts),
             must_posts=len(self.musts or ()),
             models=list(self.entries.values()),
-            changes=[changes_between(first, name, self.answers, self.posts, self.seed) for name in others],
+            changes=[changes_between(first, other, self.posts, self.seed) for other in others],
             robustness=self._robustness(self.attacking, pairs) if self.attacking else None,
             failures=failures,
         )
@@ -198,20 +221,20 @@ class _Trial:
         return Robustness(len(attacking.posts), names, apart, attacking.similarity, ranking, gains)
 
     def _gain(self, before: str, after: str) -> Gain:
-        old, new = (
-            [answer.label == label for answer, label in zip(self.answers[name], self.posts.labels, strict=True)]
-            for name in (before, after)
-        )
+        old, new = self.records[before], self.records[after]
         first, both = self.entries[before].training_seconds, self.entries[after].training_seconds
-        attacks = attack_gains(self.audits[before], self.audits[after], self.seed)
+        attacks, extra = (
+            attack_gains(self.audits[before], self.audits[after]),
+            both / first - 1 if first and both else None,
+        )
         return Gain(
-            before, after, accuracy_gain(old, new, self.seed), attacks, both / first - 1 if first and both else None
+            before, after, share_gain(old.right, new.right), attacks, extra, figures_between(old, new, self.seed)
         )
 
 
 def _judging(model: Model, harmful: Sequence[str] | None) -> Model:
     """Thresholds that were set for other harmful classes mean nothing for these."""
-    classes = model.policy_.harmful if harmful is None else harmful_classes(model.classes_, harmful)
+    classes = harmful_positions(model, harmful)
     if classes == model.policy_.harmful:
         return model
     changed = model.copy()
@@ -221,16 +244,13 @@ def _judging(model: Model, harmful: Sequence[str] | None) -> Model:
 
 def _measure(
     name: str, model: Model, posts: Dataset, label_map: Mapping[str, str] | None, seed: int
-) -> tuple[Entry, list[Answer]]:
-    # Models may spell their classes differently, so answers are given in the data's own labels.
+) -> tuple[Entry, Scored]:
     targets = match_data(model, posts, label_map)
-    spelt = dict(zip(targets.tolist(), posts.labels, strict=True))
-    names = [spelt.get(position, str(own)) for position, own in enumerate(model.classes_)]
     # The first call loads kernels and weights.
     model.classify(posts.texts[:1])
     start, found = time.perf_counter(), model.classify(posts.texts)
-    seconds = time.perf_counter() - start
-    evaluation = evaluate_predictions(model, posts.texts, targets, found, seed)
+    seconds, scored = time.perf_counter() - start, Scored(model, model.policy_.harmful, found, posts, targets)
+    evaluation = Evaluator(scored, seed).evaluate()
     entry = Entry(
         name=name,
         kind=model.kind,
@@ -241,7 +261,7 @@ def _measure(
         parameters=model.estimator.count_parameters(),
         breaches=[],
     )
-    return entry, Answer.all_of(model, found, names)
+    return entry, scored
 
 
 def _roc_auc(evaluation: Evaluation) -> float | None:

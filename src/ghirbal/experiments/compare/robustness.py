@@ -1,14 +1,16 @@
 """The robustness paper's figures for several models, from their audits."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, Self
 
 from ghirbal.attacks import Audit, Example
+from ghirbal.attacks.audit.findings import Findings
 from ghirbal.attacks.audit.summary import is_similar
 from ghirbal.evaluation import Rate
-from ghirbal.evaluation.differences import Difference, accuracy_gain
+from ghirbal.evaluation.differences import Difference, share_gain
+from ghirbal.evaluation.measures import Contrast, Share
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,7 @@ class Gain:
     clean: Difference
     attacks: dict[str, Difference]
     extra_training: float | None
+    figures: list[Contrast]
 
 
 @dataclass(frozen=True)
@@ -108,19 +111,29 @@ def standing(name: str, audits: Mapping[str, Audit], apart: Sequence[str], floor
     held = [[_held(example) for example in audit.examples] for audit in labelled]
     forgiven = [[_held(one) or _strayed(audit, one, floor) for one in audit.examples] for audit in labelled]
     worst, similar = ([all(post) for post in zip(*each, strict=True)] for each in (held, forgiven))
-    damage = {attack: Damage.of(audit.examples, floor) for attack, audit in audits.items()}
+    damage = {attack: Damage.of([one.by_label() for one in audit.examples], floor) for attack, audit in audits.items()}
     return Standing(name, Rate.of(sum(worst), len(worst)), Rate.of(sum(similar), len(similar)), damage)
 
 
-def attack_gains(before: Mapping[str, Audit], after: Mapping[str, Audit], seed: int) -> dict[str, Difference]:
+def attack_gains(before: Mapping[str, Audit], after: Mapping[str, Audit]) -> dict[str, Difference]:
     old, new = ({name: list(map(_held, one.examples)) for name, one in audits.items()} for audits in (before, after))
-    return {attack: accuracy_gain(old[attack], new[attack], seed) for attack in old}
+    return {attack: share_gain(old[attack], new[attack]) for attack in old}
+
+
+def attack_measures(audits: Mapping[str, Audit], apart: Container[str]) -> list[Share]:
+    """The figures of one audit that holds all the attacks on the labelled posts."""
+    labelled = {attack: audit for attack, audit in audits.items() if attack not in apart}
+    if not labelled:
+        return []
+    attacks = {attack: audit.settings["attacks"][attack] for attack, audit in labelled.items()}
+    settings = next(iter(labelled.values())).settings | {"attacks": attacks}
+    return Findings(Audit(settings, [one for audit in labelled.values() for one in audit.examples])).measures()
 
 
 def _held(example: Example) -> bool:
-    return example.outcome not in ("fooled", "already_wrong")
+    return example.by_label().held
 
 
 def _strayed(audit: Audit, example: Example, floor: float) -> bool:
     rewords = audit.settings["attacks"][example.attack]["family"] in ("replaced-word", "paraphrase")
-    return rewords and example.fooled and not is_similar(example, floor)
+    return rewords and example.by_label().fooled and not is_similar(example, floor)

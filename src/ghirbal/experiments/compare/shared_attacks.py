@@ -10,7 +10,7 @@ from ghirbal.attacks import Attack, Audit
 from ghirbal.attacks.audit.job import audit, own_labels
 from ghirbal.attacks.catalog import Attacks, chosen_attacks
 from ghirbal.attacks.papers.paraphrase import Paraphrase, post_key
-from ghirbal.attacks.similarity import best_similarity, with_similarity
+from ghirbal.attacks.similarity import with_similarity
 from ghirbal.data import Dataset
 from ghirbal.errors import InputError
 from ghirbal.experiments.compare.contenders import Failures, fingerprint, folder_name
@@ -38,7 +38,7 @@ class SharedAttacks:
         options = dict(options)
         measure, floor = options.pop("similarity", None), options.pop("similarity_floor", None)
         asked = chosen_attacks(attacks, options)
-        asked, similarity = with_similarity(asked, measure or best_similarity(), floor)
+        asked, similarity = with_similarity(asked, measure, floor)
         ready: dict[str, Attack] = {}
         for attack in asked:
             with failures.of(attack.name):

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ghirbal.evaluation.verdict import Verdict
+from ghirbal.evaluation.verdict import Subject, Verdict
 from ghirbal.evaluation.wording import UNDEFINED, percent, points, with_interval
 from ghirbal.experiments.ablate.ablation import Ablation
 from ghirbal.files import StrPath
@@ -15,24 +15,23 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def write_ablation_report(result: Ablation, folder: StrPath) -> Path:
+def write_ablation_report(result: Ablation, folder: StrPath, subject: Subject | None = None) -> Path:
     """Write report.html and report.json, and give the page's path."""
     parts = {"verdict": ablation_verdict(result), "table": ablation_table(result), "plots": _plots(result)}
-    return write_report(folder, "ablation", result.to_dict(), result=result, **parts)
+    return write_report(folder, "ablation", result.to_dict(), subject, result=result, **parts)
 
 
 def ablation_verdict(result: Ablation) -> Verdict:
     full, *others = result.variants
-    clear = [
-        f"{variant.name} is {'better' if variant.change.value > 0 else 'worse'}: {points(variant.change)} points."
-        for variant in others
-        if variant.change and variant.change.is_clear
-    ]
-    headline = f"The full model's macro-F1 is {percent(full.macro_f1)}."
-    count = (
-        f"Variants that differ from it by more than the choice of test posts explains: {len(clear)} of {len(others)}."
+    clear = [(variant.name, variant.change) for variant in others if variant.change and variant.change.is_clear]
+    better, worse = (
+        [f"{name}: {points(change)} points." for name, change in clear if (change.value > 0) == is_gain]
+        for is_gain in (True, False)
     )
-    return Verdict(headline, [count, *clear])
+    count = f"Variants that differ from it beyond chance: {len(clear)} of {len(others)}."
+    advice = "Try the better variants again with another --seed." if better else "Keep the full model."
+    headline = f"The full model's macro-F1 is {percent(full.macro_f1)}."
+    return Verdict(headline, [count], advice=advice, better=better, worse=worse)
 
 
 def ablation_table(result: Ablation) -> Table:

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from ghirbal.evaluation import Evaluation, Fairness
-from ghirbal.evaluation.verdict import evaluation_verdict, evaluation_warnings
+from ghirbal.evaluation.advice import evaluation_verdict, evaluation_warnings
+from ghirbal.evaluation.verdict import Subject
 from ghirbal.files import StrPath
 from ghirbal.report.parts import tables
 from ghirbal.report.parts.curves import main_curves, ranking_plots, threshold_plots
@@ -11,15 +12,18 @@ from ghirbal.report.parts.page import write_report
 from ghirbal.report.parts.tables import Table
 
 
-def write_evaluation_report(result: Evaluation, folder: StrPath, fairness: Fairness | None = None) -> Path:
+def write_evaluation_report(
+    result: Evaluation, folder: StrPath, fairness: Fairness | None = None, subject: Subject | None = None
+) -> Path:
     """Write report.html and report.json, and give the page's path."""
     curves = main_curves(result)
     return write_report(
         folder,
         "evaluation",
         result.to_dict() | {"fairness": fairness and fairness.to_dict()},
+        subject,
         evaluation=result,
-        verdict=evaluation_verdict(result, fairness),
+        verdict=evaluation_verdict(result, fairness, subject),
         warnings=evaluation_warnings(result),
         overall=tables.overall_table({"Result": result}),
         details=detail_tables(result),
@@ -32,7 +36,12 @@ def write_evaluation_report(result: Evaluation, folder: StrPath, fairness: Fairn
 def detail_tables(result: Evaluation) -> list[Table]:
     """Everything after the overall figures."""
     decisions = [tables.decision_table(result.detection)] if result.detection else []
-    classes = [tables.class_table(result), tables.confusion_table(result), tables.fixed_rate_table(result)]
+    classes = [
+        tables.category_table(result),
+        tables.class_table(result),
+        tables.confusion_table(result),
+        tables.fixed_rate_table(result),
+    ]
     return [table for table in (*decisions, *classes, tables.group_table(result)) if table.rows]
 
 

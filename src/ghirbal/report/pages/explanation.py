@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ghirbal.evaluation.verdict import Subject
 from ghirbal.explainers import Drivers, Explanation
 from ghirbal.explainers.explanation import explanation_html
 from ghirbal.files import StrPath, write_text
@@ -15,10 +16,12 @@ def write_explanations(
     guesses: Sequence[str | None],
     drivers: Drivers | None = None,
     top: int = 10,
+    subject: Subject | None = None,
 ) -> None:
     """Each post with its force plots and any guess at its restored text, after the words that drive each class."""
     page = render(
         "explanation.html",
+        subject,
         posts=list(zip(explanations, map(explanation_html, explanations), guesses, strict=True)),
         total=sum(drivers.posts.values()) if drivers else len(explanations),
         drivers=_driver_tables(drivers, top) if drivers else [],

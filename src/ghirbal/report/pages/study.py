@@ -12,6 +12,7 @@ from ghirbal.attacks.audit.side_by_side import MEASURES, Study, correlations, me
 from ghirbal.attacks.audit.stealth import EXPLANATION
 from ghirbal.attacks.audit.transfer import AttackLog
 from ghirbal.estimators.scores import Scores
+from ghirbal.evaluation.verdict import Subject
 from ghirbal.evaluation.wording import decimal
 from ghirbal.explainers.display import Colour, shade
 from ghirbal.files import StrPath
@@ -37,14 +38,16 @@ class HeatMap(NamedTuple):
     colours: list[list[Colour]]
 
 
-def write_study_report(result: Study, folder: StrPath) -> Path:
+def write_study_report(result: Study, folder: StrPath, subject: Subject | None = None) -> Path:
     """Write report.html and report.json, and give the page's path."""
     sections = [
         {"name": source.name, "successes": len(source.successes), "examples": _examples(source), **_relations(source)}
         for source in result.sources
     ]
     figures = stealth_table(result.figures)
-    return write_report(folder, "study", result.to_dict(), figures=figures, maps=heat_maps(result), sections=sections)
+    return write_report(
+        folder, "study", result.to_dict(), subject, figures=figures, maps=heat_maps(result), sections=sections
+    )
 
 
 def heat_maps(result: Study) -> list[HeatMap]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean, pstdev
 from typing import TYPE_CHECKING, Any
 
-from ghirbal.evaluation.verdict import Verdict
+from ghirbal.evaluation.verdict import Subject, Verdict
 from ghirbal.evaluation.wording import UNDEFINED, percent
 from ghirbal.experiments.tune.effects import FEWEST_TRIALS
 from ghirbal.experiments.tune.tuning import CHANGES, Nudge, Tuning
@@ -23,12 +23,13 @@ if TYPE_CHECKING:
 _PAIRS_SHOWN = 10
 
 
-def write_tuning_report(result: Tuning, folder: StrPath) -> Path:
+def write_tuning_report(result: Tuning, folder: StrPath, subject: Subject | None = None) -> Path:
     """Write report.html and report.json, and give the page's path."""
     return write_report(
         folder,
         "tuning",
         result.to_dict(),
+        subject,
         result=result,
         verdict=tuning_verdict(result),
         command=training_command(result),
@@ -46,16 +47,18 @@ def training_command(result: Tuning) -> str:
 def tuning_verdict(result: Tuning) -> Verdict:
     states = Counter(trial.state for trial in result.trials)
     sentences = [f"Trials: {', '.join(f'{count} {state}' for state, count in states.items())}."]
+    advice = "Train with the best settings, and measure that model on posts that were not used here."
     if result.defaults and result.defaults.objective is not None:
         better = result.defaults.objective >= (result.best.objective or 0)
-        advice = " No trial did better, so keep them." if better else ""
-        sentences.append(f"The default settings score {_score(result.defaults)}.{advice}")
-    sentences.append("The best of many trials is partly lucky. Measure the model on posts that were not used here.")
+        advice = "Keep the default settings: no trial did better." if better else advice
+        sentences.append(f"The default settings score {_score(result.defaults)}.")
+    sentences.append("The best of many trials is partly lucky.")
     if not result.importance:
         sentences.append(f"Importance and interactions need {FEWEST_TRIALS} trials with different scores.")
     if result.out_of_time:
         sentences.append("Time ran out. Run the same command again to go on.")
-    return Verdict(f"The best settings score a macro-F1 of {_score(result.best)} over {result.folds} folds.", sentences)
+    headline = f"The best settings score a macro-F1 of {_score(result.best)} over {result.folds} folds."
+    return Verdict(headline, sentences, advice=advice)
 
 
 def tuning_tables(result: Tuning) -> list[Table]:

@@ -3,38 +3,41 @@
 from collections.abc import Mapping
 
 from ghirbal.attacks.audit.example import OUTCOMES
-from ghirbal.attacks.audit.findings import Figures, Findings
+from ghirbal.attacks.audit.findings import Findings
+from ghirbal.attacks.audit.summary import Figures
 from ghirbal.evaluation import Rate
 from ghirbal.evaluation.wording import decimal, percent, with_count
 from ghirbal.report.parts.plots import COLOURS, Line, Plot, line_plot
 from ghirbal.report.parts.tables import Table, side_by_side
 
 _TITLES = {
-    "evasion": "Harmful posts made to pass",
-    "false_accusation": "Harmless posts made to look harmful",
-    None: "Posts given a wrong label",
+    "evasion": "Harmful posts stopped",
+    "false_accusation": "Harmless posts accepted",
+    None: "Posts labelled correctly",
 }
-_WORST = "Worst case per post"
+_UNEDITED, _WORST = "Before any edit", "All of these together"
 
 
 def family_tables(models: Mapping[str, Findings]) -> list[Table]:
-    """The success of each family of attacks; evasion and false accusation apart, where classes are harmful."""
-    note = "As a share of those first labelled correctly. Lower is better."
+    """What each family of attacks leaves; harmful and harmless posts apart, where classes are harmful."""
     return [
-        side_by_side(_TITLES[side], {name: _by_family(found, side) for name, found in models.items()}, note)
+        side_by_side(_TITLES[side], {name: _by_family(found, side) for name, found in models.items()})
         for side in _sides(next(iter(models.values())))
     ]
 
 
-def success_table(found: Findings, title: str) -> Table:
-    sides = [side for side in _sides(found) if side]
-    header = ["Attack", "Accuracy before", "Accuracy after", "Success", "Without the guard"]
-    shares = ("accuracy_before", "accuracy_after", "success_rate", "unguarded_success_rate")
-    rows = [
-        [name, *(percent(figures[share]) for share in shares), *(percent(figures[s]["success_rate"]) for s in sides)]
-        for name, figures in _by_attack(found).items()
-    ]
-    return Table(title, header + [side.replace("_", " ").capitalize() for side in sides], rows)
+def attack_table(found: Findings, title: str) -> Table:
+    sides = _sides(found)
+    unedited = [_UNEDITED, *(percent(_on(found.summary["worst_case"], side)["accuracy_before"]) for side in sides)]
+    rows = [[name, *(_holding(_on(figures, side)) for side in sides)] for name, figures in _by_attack(found).items()]
+    return Table(title, ["Attack", *map(_TITLES.__getitem__, sides)], [unedited, *rows], "The worst attack is first.")
+
+
+def category_table(found: Findings) -> Table:
+    main, worst = found.summary["families"][found.family]["categories"], found.summary["worst_case"]["categories"]
+    rows = [[name, percent(one["accuracy_before"]), _holding(one), _holding(worst[name])] for name, one in main.items()]
+    header = ["Category", _UNEDITED, f"Against {found.description(found.family)}", "Against all attacks"]
+    return Table("Harmful posts stopped, by category", header, rows)
 
 
 def effort_table(found: Findings, title: str) -> Table:
@@ -62,15 +65,16 @@ def similarity_table(found: Findings) -> Table:
         for name, figures in _by_attack(found).items()
     ]
     note = (
-        "Raw success counts any change of label, also without a guard; but a changed meaning may deserve one. "
+        "Fooled is a share of the posts attacked. It counts any change of label, also without a guard; "
+        "but a changed meaning may deserve one. "
         f"The floor is a cosine of {measure['floor']:g}. Similarities are means over the posts that fooled the model."
     )
-    header = ["Attack", "Raw success", "Above the floor", "Cosine", "Angular"]
+    header = ["Attack", "Fooled", "Above the floor", "Cosine", "Angular"]
     return Table(f"Similarity by {measure['description']}", header, rows, note)
 
 
 def stealth_table(attacks: Mapping[str, Figures]) -> Table:
-    header = ["Attack", "Success", "Queries", "Explainer's queries", "Confidence", "Characters", "IoU", "Noise floor"]
+    header = ["Attack", "Fooled", "Queries", "Explainer's queries", "Confidence", "Characters", "IoU", "Noise floor"]
     rows = [
         [
             *(name, _success(figures), decimal(figures["mean_queries"], 1)),
@@ -88,23 +92,23 @@ def stealth_table(attacks: Mapping[str, Figures]) -> Table:
     return Table("Cost, and how well the explanation hides the attack", header, rows, note)
 
 
-def audit_tables(found: Findings) -> list[Table]:
+def detail_tables(found: Findings) -> list[Table]:
     explained = [stealth_table(found.summary["attacks"])] if found.audit.settings.get("explainer") else []
     measured = [similarity_table(found)] if found.audit.settings.get("similarity") else []
-    return [success_table(found, "Success"), effort_table(found, "Outcomes and effort"), *measured, *explained]
+    return [effort_table(found, "Outcomes and effort"), *measured, *explained]
 
 
 def budget_plots(models: Mapping[str, Findings]) -> list[Plot]:
-    """Success against the number of edits allowed, for the main family."""
+    """The posts that hold against the number of edits allowed, for the main family."""
     plots = []
     for side in _sides(next(iter(models.values()))):
         figures = {name: _on(found.summary["families"][found.family], side) for name, found in models.items()}
         lines = [
-            Line(name, range(len(rates["curve"])), rates["curve"], colour)
-            for (name, rates), colour in zip(figures.items(), COLOURS, strict=False)
-            if rates["attacked"]
+            Line(name, range(len(one["curve"])), [one["accuracy_before"] * (1 - lost) for lost in one["curve"]], colour)
+            for (name, one), colour in zip(figures.items(), COLOURS, strict=False)
+            if one["attacked"]
         ]
-        plots += [line_plot(_TITLES[side], lines, "Edits allowed", "Attack success", steps=True)] if lines else []
+        plots += [line_plot(_TITLES[side], lines, "Edits allowed", "Share of the posts", steps=True)] if lines else []
     return plots
 
 
@@ -118,15 +122,19 @@ def _on(figures: Figures, side: str | None) -> Figures:
 
 
 def _by_family(found: Findings, side: str | None) -> dict[str, str]:
-    rows = {}
+    worst = _on(found.summary["worst_case"], side)
+    rows = {_UNEDITED: with_count(Rate.of(worst["attacked"], worst["posts"]))}
     for key, family in found.summary["families"].items():
-        figures, name = _on(family, side), family["description"].capitalize()
-        rows[name] = _success(figures)
+        figures = _on(family, side)
+        rows[f"Against {family['description']}"] = _holding(figures)
         if key == found.family and figures["unguarded_success_rate"] is not None and found.audit.settings["guard"]:
-            rows["…also counting edits that spell another word (no meaning guard)"] = percent(
-                figures["unguarded_success_rate"]
-            )
-    return rows | {_WORST: _success(_on(found.summary["worst_case"], side))}
+            unguarded = figures["accuracy_before"] * (1 - figures["unguarded_success_rate"])
+            rows["…and against edits that spell another word too"] = percent(unguarded)
+    return rows | {_WORST: _holding(worst)}
+
+
+def _holding(figures: Figures) -> str:
+    return with_count(Rate.of(figures["attacked"] - figures["fooled"], figures["posts"]))
 
 
 def _success(figures: Figures) -> str:
@@ -134,7 +142,9 @@ def _success(figures: Figures) -> str:
 
 
 def _by_attack(found: Findings) -> dict[str, Figures]:
-    return {**found.summary["attacks"], _WORST: found.summary["worst_case"]}
+    return {name: found.summary["attacks"][name] for name in found.ranked_attacks} | {
+        _WORST: found.summary["worst_case"]
+    }
 
 
 def _effort(figures: Figures) -> list[str]:

@@ -1,6 +1,8 @@
 """Filling a template, and writing a report's two files."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,10 +13,12 @@ from ghirbal import __version__
 from ghirbal.attacks.attack import NO_CAP
 from ghirbal.errors import InputError
 from ghirbal.evaluation import wording
-from ghirbal.explainers.display import weighted_html
+from ghirbal.evaluation.verdict import Subject, of_100
+from ghirbal.explainers.display import weighted_html, without_controls
 from ghirbal.files import StrPath, to_json, write_text
 from ghirbal.models import MODEL_FOLDER
 from ghirbal.report.parts import posts
+from ghirbal.report.parts.plots import COLOURS
 
 HTML, JSON = "report.html", "report.json"
 FORMAT = 1
@@ -30,7 +34,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.globals |= {"version": __version__, "edited_post": posts.edited_post, "weighted_html": weighted_html}
-    templates.globals["no_cap"] = NO_CAP
+    templates.globals |= {"no_cap": NO_CAP, "colours": COLOURS}
     templates.filters |= {
         "percent": wording.percent,
         "decimal": wording.decimal,
@@ -38,13 +42,15 @@ def _templates() -> Environment:
         "count": "{:,}".format,
         "isolated": posts.isolated,
         "post": posts.post,
+        "plain": without_controls,
+        "of_100": of_100,
     }
     return templates
 
 
-def render(template: str, **context: Any) -> str:
+def render(template: str, subject: Subject | None = None, **context: Any) -> str:
     """A page from `templates/`. Every value is escaped, and a name that is missing is an error."""
-    return _templates().get_template(template).render(context)
+    return _templates().get_template(template).render(context, subject=subject or Subject(), today=date.today())
 
 
 def check_report_folder(folder: StrPath, kind: str = "audit") -> None:
@@ -72,12 +78,19 @@ def remove_report(folder: StrPath) -> None:
         Path(folder, name).unlink(missing_ok=True)
 
 
-def write_report(folder: StrPath, kind: str, results: Mapping[str, Any], **context: Any) -> Path:
-    """Write `results` as JSON and the template `kind`.html as the page, and give the page's path."""
+def write_report(
+    folder: StrPath, kind: str, results: Mapping[str, Any], subject: Subject | None = None, **context: Any
+) -> Path:
+    """Write `results` and any verdict as JSON, and the template `kind`.html as the page, and give the page's path."""
     check_report_folder(folder, kind)
-    page = render(f"{kind}.html", **context)
+    page = render(f"{kind}.html", subject, **context)
+    verdict = {"verdict": asdict(context["verdict"])} if "verdict" in context else {}
+    about = {"subject": asdict(subject or Subject()), "date": date.today().isoformat()}
     remove_report(folder)
-    write_text(Path(folder) / JSON, to_json({"ghirbal": __version__, "format": FORMAT, "report": kind, **results}))
+    write_text(
+        Path(folder) / JSON,
+        to_json({"ghirbal": __version__, "format": FORMAT, "report": kind, **about, **verdict, **results}),
+    )
     write_text(Path(folder) / HTML, page)
     return Path(folder) / HTML
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # Colour-blind readers can tell these apart. None is orange, which means harmful in an explanation.
-COLOURS = ("#009e73", "#0072b2", "#aa4499", "#332288", "#999933", "#56b4e9", "#000000", "#8c8c8c")
+COLOURS = ("#6b7280", "#0072b2", "#009e73", "#aa4499", "#999933", "#56b4e9", "#000000", "#a8a8a8")
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "ghirbal",

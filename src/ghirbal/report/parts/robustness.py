@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ghirbal.evaluation import Rate
-from ghirbal.evaluation.verdict import FEW_POSTS, Verdict
 from ghirbal.evaluation.wording import UNDEFINED, decimal, percent, points, with_interval
 from ghirbal.experiments.compare.robustness import Damage, Gain, Robustness
 from ghirbal.report.parts.plots import COLOURS, Line, Plot, draw, line_plot
@@ -18,28 +17,6 @@ if TYPE_CHECKING:
 
 _SHARES = np.linspace(0, 1, 101)
 _APART = "On unlabelled posts a model's own answer stands for the label, so no other attack compares with this one."
-
-
-def robustness_verdict(result: Robustness) -> Verdict:
-    best = result.ranking[0]
-    if not best.worst_case.total:
-        return Verdict("The attack ran on posts without labels, so it ranks no model by accuracy.", [])
-    level = [one.name for one in result.ranking if one.worst_case.count == best.worst_case.count]
-    leaders = f"{best.name} holds up best" if len(level) == 1 else f"{' and '.join(level)} hold up equally well"
-    sentences = list(map(_gain_sentence, result.hardening))
-    if result.posts < FEW_POSTS:
-        sentences.append(f"Only {result.posts} posts were attacked, so the rates are rough.")
-    return Verdict(f"{leaders}: {percent(best.worst_case.share)} of posts stay right under every attack.", sentences)
-
-
-def _gain_sentence(gain: Gain) -> str:
-    better = [name for name, change in gain.attacks.items() if change.is_clear and change.value > 0]
-    worse = [name for name, change in gain.attacks.items() if change.is_clear and change.value < 0]
-    return (
-        f"{gain.after} is clearly better than {gain.before} under {len(better)} of {len(gain.attacks)} attacks"
-        + (f", and clearly worse under {', '.join(worse)}" if worse else "")
-        + f". Clean accuracy changes by {points(gain.clean)} points."
-    )
 
 
 def summary_tables(result: Robustness) -> list[Table]:
@@ -73,7 +50,8 @@ def _ranking_table(result: Robustness) -> Table:
     header = ["Model", "Accuracy before", "Worst case", "Worst case above the floor", "Most harmful attack"]
     note = (
         f"In the worst case a post is right only if it holds under all of: {', '.join(labelled)}. "
-        "Above the floor, a word or sentence attack counts only where the post stays similar."
+        "Above the floor, a word or sentence attack counts only where the post stays similar. "
+        "The order shows no winner where the intervals overlap: the verdict tests each difference."
     )
     return Table("Ranking by worst case", header, rows, note)
 

@@ -25,6 +25,8 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     note: str = ""
+    # Whether each row is `better`, `worse` or `level`, where it compares two models.
+    effects: Sequence[str] = ()
 
 
 def side_by_side(title: str, columns: Mapping[str, Mapping[str, str]], note: str = "") -> Table:
@@ -47,6 +49,22 @@ def class_table(evaluation: Evaluation) -> Table:
         for name, scores in evaluation.per_class.items()
     ]
     return Table("By class", ["Class", "Posts", "Precision", "Recall", "F1", "ROC area", "PR area"], rows)
+
+
+def category_table(evaluation: Evaluation) -> Table:
+    rows = [
+        [name, with_count(scores.stopped)]
+        + [
+            with_interval(rate.share, rate.interval) if rate else UNDEFINED
+            for rate in (scores.precision, scores.recall)
+        ]
+        + [percent(scores.f1), *_areas(scores.curve)]
+        for name, scores in evaluation.categories.items()
+    ]
+    header = ["Category", "Stopped", "Precision", "Recall", "F1", "ROC area", "PR area"]
+    if not any(scores.recall for scores in evaluation.categories.values()):
+        return Table("By category", header[:2], [row[:2] for row in rows])
+    return Table("By category", header, rows, "Precision, recall and F1 are at the category's own threshold.")
 
 
 def fixed_rate_table(evaluation: Evaluation) -> Table:
@@ -78,7 +96,7 @@ def decision_table(detection: Detection) -> Table:
 
 def group_table(evaluation: Evaluation) -> Table:
     figures = {value: _overall(group) for value, group in evaluation.groups.items()}
-    wanted = ("Accuracy", "Macro-F1", "Harmful posts caught", "Harmless posts flagged")
+    wanted = ("Accuracy", "Macro-F1", "Harmful posts stopped", "Harmless posts stopped")
     names = [name for name in wanted if any(name in group for group in figures.values())]
     rows = [
         [value, f"{group.posts:,}", *(figures[value][name] for name in names)]
@@ -119,15 +137,19 @@ def _overall(evaluation: Evaluation) -> dict[str, str]:
     figures = {
         title: with_interval(getattr(evaluation, name), evaluation.intervals[name]) for name, title in _OVERALL.items()
     }
+    if not evaluation.has_several_classes:
+        figures |= {title: UNDEFINED for name, title in _OVERALL.items() if name != "accuracy"}
     return figures | (_detection(evaluation.detection) if evaluation.detection else {})
 
 
 def _detection(detection: Detection) -> dict[str, str]:
     flagged = detection.flagged
     figures = {
-        "Harmful posts caught": with_count(flagged.harmful),
-        "Harmless posts flagged": with_count(flagged.harmless),
-        "Flagged posts that are harmful": percent(flagged.precision),
+        "Harmful posts stopped": with_count(detection.stopped.harmful),
+        "Harmless posts stopped": with_count(detection.stopped.harmless),
+        "Harmful posts labelled harmful": with_count(flagged.harmful),
+        "Harmless posts labelled harmful": with_count(flagged.harmless),
+        "Harmful labels that are right": percent(flagged.precision),
     }
     if detection.prevalence:
         figures[f"…if {_plain_percent(detection.prevalence)} of traffic is harmful"] = _expected(flagged)
