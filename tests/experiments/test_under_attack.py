@@ -112,7 +112,7 @@ def test_a_changed_model_does_not_inherit_the_old_ones_results(tmp_path):
 def test_a_saved_model_named_like_an_encoder_is_not_trained_anew(monkeypatch, undefended, tmp_path):
     monkeypatch.chdir(tmp_path)
     undefended.save("mbert")
-    assert ghirbal.compare(["mbert"], POSTS, train=POSTS).models[0].kind == "linear"
+    assert ghirbal.compare(["mbert"], POSTS, train=POSTS.take([*range(5)] * 2)).models[0].kind == "linear"
 
 
 def test_the_interval_of_a_gain_against_plain_resampling():

@@ -61,7 +61,8 @@ def evaluate(
         seed=seed,
     )
     fairness = evaluation.check_fairness(classifier, harmful=harmful)
-    subject = report.Subject(model, data)
+    reading = options.given(text=text, label=label, encoding=encoding, harmful=harmful, label_map=label_map)
+    subject = report.Subject(model, data, reading)
     verdict = evaluation_verdict(result, fairness, subject)
     if output:
         log.info(f"Wrote {report.write_evaluation_report(result, output, fairness, subject)}")

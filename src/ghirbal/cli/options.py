@@ -50,6 +50,12 @@ def pairs(option: str, values: Sequence[str] | None) -> dict[str, str]:
     return {name: value for name, _, value in (value.partition("=") for value in values or ())}
 
 
+def given(**values: str | Sequence[str] | None) -> list[str]:
+    """Options as they were typed."""
+    listed = {name: [value] if isinstance(value, str) else value or () for name, value in values.items()}
+    return [word for name, own in listed.items() for value in own for word in (f"--{name.replace('_', '-')}", value)]
+
+
 def printable(text: object) -> str:
     return str(text).translate(_CONTROLS)
 

@@ -28,7 +28,9 @@ class _Block:
         kept = self.sentences[:shown]
         if not self.title or not self.sentences:
             return [line for sentence in kept for line in _wrapped(sentence)]
-        count = f" ({len(kept) or 'none'} of {len(self.sentences)} shown)" if len(kept) < len(self.sentences) else ""
+        if not kept:
+            return [f"{self.title}: {len(self.sentences)}, listed in the report."]
+        count = f" ({len(kept)} of {len(self.sentences)} shown)" if len(kept) < len(self.sentences) else ""
         return [f"{self.title}{count}:", *(line for one in kept for line in _wrapped(one, "- ", "  "))]
 
     def within(self, room: int) -> list[str]:
@@ -46,7 +48,7 @@ def print_summary(verdict: Verdict, ladder: Ladder, report: Path, losses_first: 
     opening, ending = _opening(verdict), f"Report: {printable(report)}"
     worse, maybe, better, notes = _blocks(verdict)
     figures = _Block("", [])
-    order = [worse, figures, maybe, notes, better] if losses_first else [figures, notes, worse]
+    order = [worse, figures, better, maybe, notes] if losses_first else [figures, notes, worse]
     kept = {block: block.lines(0) for block in order}
     for block in order:
         room = _LINES - len(opening) - 1 - sum(len(lines) for other, lines in kept.items() if other is not block)
@@ -69,15 +71,16 @@ def _blocks(verdict: Verdict) -> list[_Block]:
 
 
 def _ladder_lines(ladder: Ladder, room: int) -> list[str]:
-    """What users meet, and the two ends of the search; nothing if that does not fit."""
+    """What users meet, and the two ends of the search if they fit too."""
     from ghirbal.evaluation.verdict import of_100
 
     *everyday, searched = (list(flight.steps.items()) for flight in ladder.flights)
-    ends = [(f"A search, by label alone: {name.lower()}", shares) for name, shares in (searched[0], searched[-1])]
+    search = "A search (only harmful labels count)" if everyday else "A search"
+    ends = [(f"{search}: {name.lower()}", shares) for name, shares in (searched[0], searched[-1])]
     rows = [(ladder.title, ladder.models)]
     rows += [(f"  {name}", list(map(of_100, shares))) for steps in (*everyday, ends) for name, shares in steps]
     lines = [(f"{name:{_STEP_COLUMNS}}" + "".join(f"{cell:>12}" for cell in cells)).rstrip() for name, cells in rows]
-    return lines if len(lines) <= room else []
+    return next((part for part in (lines, lines[: -len(ends)]) if 1 < len(part) <= room), [])
 
 
 def _command_lines(command: str) -> list[str]:

@@ -116,6 +116,11 @@ class Contrast:
     effect: Effect
 
     @property
+    def is_ordinary(self) -> bool:
+        """Whether it is about posts that nobody disguised."""
+        return self.group in (UNDISGUISED, LABELS, MENTIONED)
+
+    @property
     def gain(self) -> float:
         return -self.change.value if self.lower_is_better else self.change.value
 

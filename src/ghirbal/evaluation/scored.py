@@ -110,8 +110,9 @@ class Scored(Answers):
         if len(np.unique(self.targets)) > 1:
             measures.append(MacroF1(LABELS, "Macro-F1", self.targets, self.chosen))
         measures.append(Share(LABELS, RIGHT, right))
-        if len(self.names) > 2 or not self.harmful:
-            for at, name in enumerate(self.names):
+        for at, name in enumerate(self.names):
+            # A class that is alone on its side of the line has its figure above.
+            if sum((other in self.harmful) == (at in self.harmful) for other in self._classes) > 1:
                 measures.append(Share(LABELS, f"Posts of {name} labelled {name}", right[self.targets == at]))
         return [measure for measure in measures if measure.posts]
 

@@ -15,6 +15,13 @@ Tone = Literal["good", "mixed", "bad", "neutral"]
 FEW_POSTS = 40
 # A fall this large is named even when the posts are too few to prove it.
 _NOTICEABLE = 0.03
+# By whether the figures are of ordinary posts.
+_WHERE = {
+    frozenset[bool](): "nothing beyond chance",
+    frozenset({True}): "on ordinary posts",
+    frozenset({False}): "under attack",
+    frozenset({True, False}): "with and without attack",
+}
 
 
 @dataclass(frozen=True)
@@ -37,10 +44,14 @@ class Subject:
 
     model: str | None = None
     data: str | None = None
+    # The options that another command needs to read the file the same way.
+    reading: Sequence[str] = ()
+    # Whether the model's own answers stood for the labels.
+    unlabelled: bool = False
 
     def command(self, verb: str, *options: str, data: str | None = None) -> str:
         file = data or (self.data if self.data != "-" else None) or "DATA"
-        return shlex.join(["ghirbal", verb, self.model or "MODEL", file, *options])
+        return shlex.join(["ghirbal", verb, self.model or "MODEL", file, *options, *self.reading])
 
     def calibrating(self) -> str:
         return self.command("calibrate", "-o", self.model if self.model and Path(self.model).is_dir() else "calibrated")
@@ -89,8 +100,10 @@ def of_100(share: float | None) -> str:
 
 
 def balance(figures: Sequence[Contrast]) -> str:
-    """As in "better on 3 figures and worse on 1"."""
-    better, worse = (len(having(figures, effect)) for effect in ("better", "worse"))
-    if not (better or worse):
-        return "no better and no worse, beyond chance"
-    return f"better on {better or 'none'} of {len(figures)} figures, and worse on {worse or 'none'}"
+    """As in "gains under attack, and loses on ordinary posts"."""
+    gains, losses = (frozenset(row.is_ordinary for row in having(figures, effect)) for effect in ("better", "worse"))
+    if not (gains or losses):
+        return "neither gains nor loses, beyond chance"
+    if gains == losses:
+        return f"both gains and loses {_WHERE[gains]}"
+    return f"gains {_WHERE[gains]}, and loses {_WHERE[losses]}"

@@ -1,9 +1,10 @@
 """The main job in plain words: whether to ship the hardened model, what it gains and what it loses."""
 
+from dataclasses import replace
+
 from ghirbal.attacks.audit.findings import POSTS
 from ghirbal.attacks.audit.verdict import WEAK, barely_tested, worst_attack_sentences
 from ghirbal.evaluation.advice import beats_guessing, broken_budgets, evaluation_warnings, traffic_sentences
-from ghirbal.evaluation.measures import LABELS, MENTIONED, UNDISGUISED
 from ghirbal.evaluation.verdict import FEW_POSTS, Advice, Verdict, balance, having, judged
 from ghirbal.pipeline.measurements import Measurements
 
@@ -13,10 +14,13 @@ _UNDEFENDED = "ghirbal train DATA --undefended -o MODEL"
 
 
 def run_verdict(run: Measurements) -> Verdict:
-    sentences = [*([SAMPLE_NOTE] if run.data.is_sample else []), *_repeat_sentences(run)]
-    sentences += [*worst_attack_sentences(run.hardened.findings), *traffic_sentences(run.hardened.evaluation)]
-    headline = f"The hardened model is {balance(run.figures)}."
-    return judged(headline, _advice(run), sentences, run.figures, broken_budgets(run.hardened.evaluation))
+    sentences = [*traffic_sentences(run.hardened.evaluation), *worst_attack_sentences(run.hardened.findings)]
+    sentences += _repeat_sentences(run)
+    advice = _advice(run)
+    if run.data.is_sample:
+        advice = replace(advice, words=f"The sample is no benchmark, so run this on your own posts. {advice.words}")
+    headline = f"Hardening {balance(run.figures)}."
+    return judged(headline, advice, sentences, run.figures, broken_budgets(run.hardened.evaluation))
 
 
 def run_warnings(run: Measurements) -> list[str]:
@@ -50,10 +54,10 @@ def _advice(run: Measurements) -> Advice:
         found.main["accuracy_after"] < WEAK
     )
     caution += " The attacks barely tested it, so audit it with more queries." * barely_tested(found)
-    if any(row.group in (UNDISGUISED, LABELS, MENTIONED) for row in worse):
-        words = "Ship it only if people disguise their posts on your service, since it does worse on ordinary ones."
+    if any(row.is_ordinary for row in worse):
+        words = "Ship it only if people disguise their posts on your service."
         return Advice(words + caution, "mixed")
-    words = "Ship it if you can accept the losses, which are all under disguise." if worse else "Ship it."
+    words = "Ship it if you can accept the losses, which are all under attack." if worse else "Ship it."
     return Advice(words + caution, "mixed" if worse or caution else "good")
 
 

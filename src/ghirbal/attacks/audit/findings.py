@@ -103,7 +103,7 @@ class Findings:
         if self.side == "evasion":
             accused = np.array([not post.held for post in self._worst(self.ranked_attacks, "false_accusation")])
             measures.append(
-                Share(ACCUSED, "Harmless posts that an attacker gets flagged", accused, lower_is_better=True)
+                Share(ACCUSED, "Harmless posts that an attacker can get flagged", accused, lower_is_better=True)
             )
         return [measure for measure in measures if measure.posts]
 

@@ -1,5 +1,7 @@
 """An audit in plain words."""
 
+from functools import partial
+
 from ghirbal.attacks.audit.findings import POSTS, Findings
 from ghirbal.attacks.audit.summary import covers_family
 from ghirbal.evaluation import Everyday, Fairness
@@ -19,15 +21,16 @@ _SMALL_LOSS = 0.2
 def audit_verdict(
     found: Findings, fairness: Fairness | None, everyday: Everyday | None = None, subject: Subject | None = None
 ) -> Verdict:
-    main, posts = found.main, POSTS[found.side]
+    main, posts, subject = found.main, POSTS[found.side], subject or Subject()
     if not main["attacked"]:
         headline = f"The model labels none of these {posts} correctly, so nothing was attacked."
         return judged(headline, Advice("Check that the data's labels match the model's classes.", "bad"), [])
     figures, against = _figures(found, everyday), found.description(found.family)
     headline = f"Against {against}, {of_100(main['accuracy_after'])} of 100 {posts} {HOLD[found.side]}."
-    sentences = [*worst_attack_sentences(found), *_accusation_sentences(found), *fairness_sentences(fairness)]
+    sentences = ["The posts had no labels, so the model's own answers stand for them."] * subject.unlabelled
+    sentences += [*worst_attack_sentences(found), *_accusation_sentences(found), *fairness_sentences(fairness)]
     sentences += ["Read the warnings before you rely on these figures."] if found.summary["warnings"] else []
-    return judged(headline, _advice(found, figures, subject or Subject()), sentences, figures)
+    return judged(headline, _advice(found, figures, subject), sentences, figures)
 
 
 def barely_tested(found: Findings) -> bool:
@@ -40,7 +43,9 @@ def worst_attack_sentences(found: Findings) -> list[str]:
     worst, *others = found.by_attack()
     if not (others and found.on_side(found.summary["worst_case"])["fooled"]):
         return []
-    return [f"The worst attack is {worst.short}: {of_100(worst.value)} of 100 {POSTS[found.side]} {HOLD[found.side]}."]
+    return [
+        f"The worst attack is `{worst.short}`: {of_100(worst.value)} of 100 {POSTS[found.side]} {HOLD[found.side]}."
+    ]
 
 
 def _figures(found: Findings, everyday: Everyday | None) -> list[Contrast]:
@@ -59,6 +64,7 @@ def _accusation_sentences(found: Findings) -> list[str]:
 
 def _advice(found: Findings, figures: list[Contrast], subject: Subject) -> Advice:
     settings, main = found.audit.settings, found.main
+    auditing = partial(subject.command, "audit", *["--unlabelled"] * subject.unlabelled)
     if main["accuracy_before"] < WEAK:
         words = f"It gets most {POSTS[found.side]} wrong with no disguise at all, so see first where it fails:"
         return Advice(words, "bad", subject.command("evaluate", "-o", "evaluation"))
@@ -68,13 +74,13 @@ def _advice(found: Findings, figures: list[Contrast], subject: Subject) -> Advic
         hardening = subject.command("harden", "-o", "hardened", data="TRAINING_DATA")
         return Advice("Harden it with the posts that it was trained on, then audit it again:", tone, hardening)
     if not covers_family(settings, "readable"):
-        words = f"This says nothing of other attacks than {listed(list(settings['attacks']))}. Run the whole suite:"
-        return Advice(words, tone, subject.command("audit", "-o", "full-audit"))
+        words = f"This speaks only of {listed(list(settings['attacks']))}. Run the whole suite:"
+        return Advice(words, tone, auditing("-o", "full-audit"))
     if is_weak:
         return Advice("Do not rely on it alone: hide its scores from those who post, and limit their retries.", tone)
     if barely_tested(found):
         words = "The attacks barely tested it, so give them more queries, on posts in its language:"
-        return Advice(words, tone, subject.command("audit", "-o", "longer-audit", "--queries", "5000"))
+        return Advice(words, tone, auditing("-o", "longer-audit", "--queries", "5000"))
     if main["attacked"] < FEW_POSTS:
         return Advice(f"Audit at least {FEW_POSTS} {POSTS[found.side]} before you rely on this.", tone)
     return Advice("Keep it: no attack here takes a fifth of the posts from it. Audit each new version.", "good")

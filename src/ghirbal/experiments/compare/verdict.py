@@ -38,7 +38,7 @@ def _headline(result: Comparison) -> str:
         return f"{first.name} labels {percent(first.evaluation.accuracy)} of the posts correctly."
     if not any(row.effect != "level" for changes in result.changes for row in changes.figures):
         return f"There is no winner: no model differs from {first.name} beyond chance."
-    return f"Beside {first.name}, {'; '.join(f'{one.after} is {balance(one.figures)}' for one in result.changes)}."
+    return f"Beside {first.name}, {'; '.join(f'{one.after} {balance(one.figures)}' for one in result.changes)}."
 
 
 def _advice(result: Comparison) -> Advice:
@@ -52,9 +52,8 @@ def _advice(result: Comparison) -> Advice:
     if lossless := [one.after for one in gaining if not having(one.figures, "worse")]:
         return Advice(f"Switch to {listed(lossless, 'or')}: it gains, with no loss beyond chance.", "good")
     if gaining:
-        return Advice(
-            f"Switch to {listed([one.after for one in gaining], 'or')} only if you can accept the losses.", "mixed"
-        )
+        names = listed([one.after for one in gaining], "or")
+        return Advice(f"Keep {first}, unless the gains of {names} matter more to you than the losses.", "mixed")
     loses = any(having(one.figures, "worse") for one in result.changes)
     return Advice(f"Keep {first}: these posts show no gain from a change.", "bad" if loses else "neutral")
 

@@ -85,7 +85,8 @@ def write_report(
     check_report_folder(folder, kind)
     page = render(f"{kind}.html", subject, **context)
     verdict = {"verdict": asdict(context["verdict"])} if "verdict" in context else {}
-    about = {"subject": asdict(subject or Subject()), "date": date.today().isoformat()}
+    names = {"model": subject and subject.model, "file": subject and subject.data}
+    about = {"about": names | {"date": date.today().isoformat()}}
     remove_report(folder)
     write_text(
         Path(folder) / JSON,
