@@ -5,7 +5,8 @@ from dataclasses import replace
 from ghirbal.attacks.audit.findings import POSTS
 from ghirbal.attacks.audit.verdict import WEAK, barely_tested, worst_attack_sentences
 from ghirbal.evaluation.advice import beats_guessing, broken_budgets, evaluation_warnings, traffic_sentences
-from ghirbal.evaluation.verdict import FEW_POSTS, Advice, Verdict, balance, having, judged
+from ghirbal.evaluation.measures import EVERYDAY
+from ghirbal.evaluation.verdict import FEW_POSTS, Advice, Verdict, balance, having, judged, of_100
 from ghirbal.pipeline.measurements import Measurements
 
 SAMPLE_NOTE = "The sample is model-written and model-labelled. It is no benchmark."
@@ -19,8 +20,7 @@ def run_verdict(run: Measurements) -> Verdict:
     advice = _advice(run)
     if run.data.is_sample:
         advice = replace(advice, words=f"The sample is no benchmark, so run this on your own posts. {advice.words}")
-    headline = f"Hardening {balance(run.figures)}."
-    return judged(headline, advice, sentences, run.figures, broken_budgets(run.hardened.evaluation))
+    return judged(_headline(run), advice, sentences, run.figures, broken_budgets(run.hardened.evaluation))
 
 
 def run_warnings(run: Measurements) -> list[str]:
@@ -33,6 +33,18 @@ def run_warnings(run: Measurements) -> list[str]:
         *evaluation_warnings(run.hardened.evaluation),
         *(f"{name} model: {warning}" for name, found in audits.items() for warning in found.summary["warnings"]),
     ]
+
+
+def _headline(run: Measurements) -> str:
+    """The gain against common disguises, if there is one."""
+    common = next((row for row in run.figures if row.group == EVERYDAY), None)
+    if common is None or common.effect != "better":
+        return f"Hardening {balance(run.figures)}."
+    losses = len(having(run.figures, "worse")) + len(broken_budgets(run.hardened.evaluation))
+    cost = {0: "no clear loss", 1: "one loss"}.get(losses, f"{losses} losses")
+    return (
+        f"Hardening stops {of_100(common.after)} of 100 disguised posts, up from {of_100(common.before)}, with {cost}."
+    )
 
 
 def _advice(run: Measurements) -> Advice:
