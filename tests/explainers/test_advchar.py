@@ -192,11 +192,11 @@ def test_a_study_says_what_it_lacks(cli, audited, tmp_path):
     assert "not a Ghirbal audit" in cli("study", audited / "plain", "-o", tmp_path).err
 
 
-def test_audit_reports_show_word_weights_with_or_without_an_explainer(cli, audited, sample_parts, tmp_path):
+def test_audit_reports_show_word_weights_only_with_an_explainer(cli, audited, sample_parts, tmp_path):
     rows = zip(sample_parts[1].texts[:15], sample_parts[1].labels, strict=False)
     (tmp_path / "posts.jsonl").write_text("".join(json.dumps({"text": t, "label": c}) + "\n" for t, c in rows))
-    for method, options in {"shap": [], "occlusion": ["--explainer", "occlusion"]}.items():
+    for method, options in {"none": [], "occlusion": ["--explainer", "occlusion"]}.items():
         command = ["audit", audited / "plain", tmp_path / "posts.jsonl", "--attack", "textbugger", "--json"]
         figures = json.loads(cli(*command, "-o", tmp_path / method, *options).out)["attacks"]["textbugger"]
-        assert f"Word weights by {method}" in (tmp_path / method / "report.html").read_text()
+        assert ("By the explainer" in (tmp_path / method / "report.html").read_text()) == bool(options)
         assert (figures["mean_iou"] is not None) == bool(options)
