@@ -24,7 +24,7 @@ SETS = {
     "model-labelled/posts.csv": 0.25,
 }
 CORPORA = ("corpus/posts-open.txt.gz", "corpus/maghrebi-open.txt.gz")
-# Users train on these sets too, and their thresholds need posts that the ready model has not seen: one in five.
+# Users train on these sets too, and their thresholds need posts that the ready model has not seen: one in three.
 PARTLY_UNSEEN = ("tasks/osact4/train.csv", "tasks/mpold/train.csv")
 # People call about this share of the posts marked `?` offensive.
 BORDERLINE = 0.65
@@ -54,7 +54,7 @@ def digest(text: str) -> str:
 
 
 def is_unseen(text: str) -> bool:
-    return int(digest(text), 16) % 5 == 0
+    return int(digest(text), 16) % 3 == 0
 
 
 def harm_of(codes: str) -> float:

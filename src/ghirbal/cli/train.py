@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 ModelFolder = Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The folder to save the model in.")]
 ModelName = Annotated[
-    str, Option("--model", metavar="NAME", help="linear, transformer, cnn-bilstm, radar, ensemble, and others.")
+    str, Option("--model", metavar="NAME", help="linear, chars, transformer, cnn-bilstm, radar, ensemble, and others.")
 ]
 Encoder = Annotated[str | None, Option(metavar="NAME", help="For a transformer: a preset, a hub name or a folder.")]
 VectorsFolder = Annotated[str | None, Option("--vectors", metavar="DIR", help="Word vectors to use as features.")]
@@ -41,6 +41,9 @@ ReviewBudget = Annotated[
 ]
 Rounds = Annotated[int | None, Option(min=0, metavar="N", help="Rounds of adversarial training.")]
 Corpus = Annotated[Path | None, Option(metavar="FILE", help="Unlabelled posts whose words join the lexicon.")]
+Teachers = Annotated[
+    list[str] | None, Option(metavar="MODEL", help="A model whose answers on --corpus are learned too. Repeatable.")
+]
 Drop = Annotated[
     list[str] | None,
     Option("--drop", metavar="FILTER", help="Leave out training posts: not-arabic, duplicate or short. Repeatable."),
@@ -141,6 +144,7 @@ def train(
     paraphraser: Paraphraser = None,
     paraphrase_prompt: Prompt = None,
     corpus: Corpus = None,
+    teacher: Teachers = None,
     drop: Drop = None,
     extra: Settings = None,
     seed: Seed = 0,
@@ -155,7 +159,7 @@ def train(
     settings = model_settings(extra, defended=not undefended, rounds=rounds, corpus=corpus, seed=seed)
     settings |= model_settings(None, harmful=harmful, encoder=encoder, vectors=vectors, balance=balance)
     settings |= model_settings(None, false_positive_budget=false_positive_budget, review_budget=review_budget)
-    settings |= model_settings(None, profile=profile, attacks=attacks)
+    settings |= model_settings(None, profile=profile, attacks=attacks, teacher=teacher or None)
     settings["attack_options"] = language_options(masked_model, paraphrases, paraphraser, paraphrase_prompt)
     posts = drop_posts(read(data, text, label, encoding), drop or ())
     with checkpoints_beside(output, model) as checkpoints:

@@ -57,12 +57,23 @@ class Training:
     def without_categories(self) -> Self:
         return replace(self, targets=self.targets[:, : self.classes])
 
+    def labelled(self) -> Self:
+        """The user's own posts alone."""
+        own = {
+            name: getattr(self, name)[: self.originals] for name in ("texts", "targets", "folds", "weights", "sources")
+        }
+        return replace(self, **own)
+
     def plus(self, texts: Sequence[str], label: int, categories: float, weight: float) -> Self:
         """Add texts of one class that are never held out. `categories` is their target in every category."""
         target = np.full(self.targets.shape[1], categories, float)
         target[: self.classes] = np.arange(self.classes) == label
+        return self.plus_scored(texts, np.tile(target, (len(texts), 1)), weight)
+
+    def plus_scored(self, texts: Sequence[str], targets: Scores, weight: float) -> Self:
+        """Add texts, with a row of targets each, that are never held out."""
         new, ones = len(self.texts) + np.arange(len(texts)), np.ones(len(texts), np.int64)
-        return self._with(texts, np.tile(target, (len(texts), 1)), NEVER_HELD_OUT * ones, weight * ones, new)
+        return self._with(texts, targets, NEVER_HELD_OUT * ones, weight * ones, new)
 
     def plus_copies(self, rows: NDArray[np.int64], texts: Sequence[str], weight: float) -> Self:
         """Add other wordings of these rows."""

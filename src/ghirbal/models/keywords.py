@@ -14,10 +14,12 @@ class Keywords(TypedDict, total=False):
     false_positive_budget: float
     review_budget: float
     threshold: float | None
+    knowledge: bool
 
     attention: str
     batch_size: int
     bidirectional: bool
+    channels: int
     checkpoints: StrPath | None
     cnn: Mapping[str, Any]
     cnn_weight: float
@@ -28,9 +30,12 @@ class Keywords(TypedDict, total=False):
     depth: int
     dilations: int | Sequence[int]
     dim: int
+    disguised: float
     dropout: float
+    embedding_rate: float
     encoder: StrPath | Sequence[StrPath] | None
     epochs: int | None
+    features: int
     filters: Sequence[int]
     fit_weights: bool
     gamma: float
@@ -50,6 +55,7 @@ class Keywords(TypedDict, total=False):
     protected: Sequence[str]
     rate: float
     reduced_size: int
+    searched: int
     segmenter: str
     skip: Sequence[str]
     transformer: Mapping[str, Any]

@@ -20,11 +20,14 @@ from ghirbal.files import StrPath
 from ghirbal.models.labels import harmful_classes
 from ghirbal.models.policy import Policy, Validation
 from ghirbal.models.predictions import Assessment, Predictions, classify
+from ghirbal.models.prior import Prior
+from ghirbal.models.seen import SEEN_FILE, Fingerprints, among
 from ghirbal.models.storage import MODEL_FOLDER
 from ghirbal.models.targets import check_category_classes, checked_weights, target_matrix
 from ghirbal.text import Profile, get_profile
 from ghirbal.text.languages import usual_languages
 from ghirbal.text.packed import Packed, as_texts, chunks, pack
+from ghirbal.text.steps import Reading
 from ghirbal.text.writing_systems import usual_scripts
 
 
@@ -45,6 +48,8 @@ class Model:
     seed: int = 0
     # A post is labelled harmful from this risk up. If None, training chooses the threshold with the best macro-F1.
     threshold: float | None = None
+    # Whether `ghirbal.train` builds on the ready model, for a defended model with harmful classes.
+    knowledge: bool = True
 
     classes_: NDArray[Any] = field(init=False, repr=False)
     profile_: Profile = field(init=False, repr=False)
@@ -56,6 +61,9 @@ class Model:
     # The scripts and the languages that training saw, commonest first. An outside model has none on record.
     scripts_: list[str] | None = field(default=None, init=False, repr=False)
     languages_: list[str] | None = field(default=None, init=False, repr=False)
+    prior_: Prior | None = field(default=None, init=False, repr=False)
+    # Of the public posts that it learned from. Only the ready model and those built on it have any.
+    seen_: Fingerprints | None = field(default=None, init=False, repr=False)
     # Not saved. An ensemble weighs this model by it.
     held_out_: HeldOut | None = field(default=None, init=False, repr=False)
     # Set by `ghirbal.train` and `harden`, which counts the first training too.
@@ -100,6 +108,21 @@ class Model:
             self.seed,
             policy.scale,
         )
+
+    @property
+    def reads_written(self) -> bool:
+        """Whether two posts with the same prepared text may get different answers."""
+        return self.estimator.reads_written or self.prior_ is not None
+
+    @property
+    def guesses(self) -> bool:
+        """Whether more than the profile guesses at disguises."""
+        return self.estimator.guesses or self.prior_ is not None
+
+    def has_seen(self, texts: Iterable[str]) -> NDArray[np.bool_]:
+        """Whether each of `texts` is a public post that the ready model learned from, if this model rests on that."""
+        texts = as_texts(texts)
+        return np.zeros(len(texts), bool) if self.seen_ is None else among(texts, self.seen_)
 
     def check_fitted(self) -> None:
         if not self.is_fitted:
@@ -149,12 +172,15 @@ class Model:
         """The probabilities of one chunk of raw posts, and the reading that they rest on."""
         reading, logits = self.reader(guessing).read(texts), np.empty((0, len(self.classes_) + len(self.categories_)))
         if len(reading.unfinished):
-            logits, reading = self.estimator.assess(Texts(texts, reading, guessing), self.task)
+            logits, reading = self._logits(Texts(texts, reading, guessing))
         return Assessment(self.policy_.probabilities(logits), self.policy_.category_probabilities(logits), reading)
 
+    def _logits(self, texts: Texts) -> tuple[Scores, Reading]:
+        logits, reading = self.estimator.assess(texts, self.task)
+        return self.prior_.blended(logits, texts, self.task) if self.prior_ else logits, reading
+
     def _probabilities(self, parts: Iterable[Texts]) -> Scores:
-        task = self.task
-        found = (self.policy_.probabilities(self.estimator.logits(part, task)) for part in parts)
+        found = (self.policy_.probabilities(self._logits(part)[0]) for part in parts)
         return np.concatenate([np.empty((0, len(self.classes_))), *found])
 
     def fit(self, texts: Iterable[str], labels: Iterable[Any], sample_weight: ArrayLike | None = None) -> Self:
@@ -188,7 +214,7 @@ class Model:
         self.estimator, self.profile_ = replace(self.estimator), get_profile("none")
         self.classes_, self.categories_, self.numbered_ = classes, list(categories), False
         self.policy_ = Policy(harmful_classes(classes, self.harmful))
-        self.scripts_ = self.languages_ = self.validation_ = self.training_seconds_ = None
+        self.scripts_ = self.languages_ = self.seen_ = self.prior_ = self.validation_ = self.training_seconds_ = None
         return replace(self.resume(texts, targets, corpus, weights), new_profile=False)
 
     def resume(
@@ -210,6 +236,7 @@ class Model:
 
     def learn(self, training: Training) -> Self:
         """Learn the weights, then the calibration and thresholds from the posts held out."""
+        self.prior_ = self.seen_ = None
         return self.settle(self.estimator.learn(training, self.profile_(training.texts), self.task), training)
 
     def settle(self, held_out: HeldOut, training: Training) -> Self:
@@ -279,6 +306,9 @@ class Model:
         }
         with MODEL_FOLDER.writing(folder, details) as draft:
             details |= {"profile": self.profile_.save(draft), "state": self.estimator.save(draft)}
+            details["prior"] = self.prior_ and self.prior_.save(draft)
+            if self.seen_ is not None:
+                np.save(draft / SEEN_FILE, self.seen_)
 
     @classmethod
     def from_folder(cls, folder: Path, manifest: dict[str, Any], estimator: Estimator) -> Self:
@@ -290,6 +320,8 @@ class Model:
         model.languages_ = manifest.get("languages", model.scripts_)
         model.profile_ = Profile.load(folder, manifest["profile"])
         estimator.load(folder, manifest["state"], model.task)
+        model.prior_ = Prior.load(folder, manifest["prior"], model.task) if manifest.get("prior") else None
+        model.seen_ = np.load(folder / SEEN_FILE) if SEEN_FILE in manifest["files"] else None
         return model
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:

@@ -37,6 +37,9 @@ class Assessor(Protocol):
     profile_: Profile
     policy_: Policy
 
+    @property
+    def guesses(self) -> bool: ...
+
     def reader(self, guessing: bool = True) -> Profile: ...
 
     def assess(self, texts: Packed, guessing: bool = True) -> Assessment: ...
@@ -94,7 +97,7 @@ def classify(model: Assessor, texts: Sequence[str], readings: bool) -> Predictio
 def _rests_on_a_guess(model: Assessor, written: Packed, reading: Reading, decisions: NDArray[np.str_]) -> Mask:
     """Whether each post would get a milder decision on its written words and its certain disguises alone."""
     guessed, rows = np.zeros(len(decisions), bool), np.flatnonzero(decisions != "allow")
-    if not model.estimator.guesses:
+    if not model.guesses:
         rows = rows[reading.doubtful[rows]]
     if len(rows):
         certain = model.policy_.decide(model.assess(written.take(rows), guessing=False).probabilities)

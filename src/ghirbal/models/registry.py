@@ -12,7 +12,7 @@ from ghirbal.estimators.base import Expense
 from ghirbal.estimators.outside import Outside, import_classifier
 from ghirbal.files import StrPath
 from ghirbal.models.model import Model
-from ghirbal.models.storage import MODEL_FOLDER, check_manifest
+from ghirbal.models.storage import MODEL_FOLDER, READY, READY_FOLDER, check_manifest
 from ghirbal.registry import choose, import_object
 
 TRAINABLE = {
@@ -69,6 +69,8 @@ def _open(source: Any) -> Model:
         vendor = import_object("ghirbal.estimators.vendor.estimator:Vendor").at(source)
         return Model.around(vendor, vendor.classes_)
     path = Path(source).expanduser()
+    if source == READY and not path.is_dir():
+        return _load_folder(READY_FOLDER)
     if (path / "config.json").is_file() and not MODEL_FOLDER.holds(path):
         return _load_hugging_face(str(path))
     if MODEL_FOLDER.holds(path / "model") and not MODEL_FOLDER.holds(path):
@@ -80,7 +82,9 @@ def _open(source: Any) -> Model:
     # A mistyped folder inside one that exists must not become a download.
     if isinstance(source, str) and regex.fullmatch(r"\w[\w.-]*/\w[\w.-]*", source) and not path.parent.exists():
         return _load_hugging_face(source)
-    raise InputError(f"There is no model at {source}. Give a folder, a Hugging Face owner/name, or module:object.")
+    raise InputError(
+        f"There is no model at {source}. Give ready, a folder, a Hugging Face owner/name, or module:object."
+    )
 
 
 def _outside(classifier: Any, reference: str | None = None) -> Model:

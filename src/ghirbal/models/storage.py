@@ -7,6 +7,7 @@ from typing import Any
 from ghirbal.files import FolderFormat, to_json
 
 MODEL_FOLDER = FolderFormat("model", "ghirbal.json", version=1)
+READY, READY_FOLDER = "ready", Path(__file__).with_name("ready_made")
 
 _NAMES: Any = list | None
 _TYPES: dict[str, Any] = {
@@ -18,7 +19,13 @@ _TYPES: dict[str, Any] = {
     "state": dict,
 }
 _TYPES |= {"training_seconds": int | float | None, "numbered": bool | None}
-_TYPES |= {"scripts": _NAMES, "languages": _NAMES, "categories": _NAMES, "validation": dict | None}
+_TYPES |= {
+    "scripts": _NAMES,
+    "languages": _NAMES,
+    "categories": _NAMES,
+    "validation": dict | None,
+    "prior": dict | None,
+}
 
 
 def check_manifest(manifest: dict[str, Any]) -> None:

@@ -11,18 +11,22 @@ from ghirbal.attacks import Attack
 from ghirbal.attacks.catalog import Attacks
 from ghirbal.data import DataSource, check_trainable, read, stream_texts, trainable
 from ghirbal.errors import InputError
+from ghirbal.estimators.chars.estimator import Chars
 from ghirbal.estimators.examples import Training
 from ghirbal.files import StrPath
 from ghirbal.models import Model, ModelSource, create, harmful_classes, load, match_data
 from ghirbal.models.keywords import KeywordsWithSeed, TrainKeywords
+from ghirbal.models.ready import is_ready
 from ghirbal.models.targets import target_matrix
 from ghirbal.progress import track
 from ghirbal.text import get_profile
 from ghirbal.text.characters import has_arabic
 from ghirbal.text.restoration.step import Restore
 from ghirbal.training.adversarial import adversarial_round, training_attacks, with_disguises
+from ghirbal.training.distilling import with_teaching
 from ghirbal.training.favoured_words import with_favoured_words
 from ghirbal.training.groups import with_group_examples
+from ghirbal.training.knowledge import build_on_ready, reads_arabic
 from ghirbal.training.leaks import with_leaks
 from ghirbal.training.validation import validation_of, warn_if_it_never_blocks
 
@@ -36,6 +40,7 @@ def train(
     attacks: Attacks = None,
     attack_options: Mapping[str, Any] | None = None,
     corpus: StrPath | None = None,
+    teacher: ModelSource | list[ModelSource] | None = None,
     **settings: Unpack[TrainKeywords],
 ) -> Model:
     """Train a model with the whole defence.
@@ -48,17 +53,21 @@ def train(
         attacks: The attacks or suites to train against. The default is `adaptive`.
         attack_options: Options for the attacks that have them, as in `audit`.
         corpus: A file of unlabelled posts whose words join the lexicon.
+        teacher: A model, or a list of models, whose answers on the corpus are learned beside the labels.
         **settings: The model's settings, such as `harmful`, `seed`, `cost` or `encoder`.
     """
     if attacks and not defended:
         raise InputError("--attack names attacks to train against, and --undefended trains against none. Choose one.")
     posts, trained = trainable(data), create(model, defended=defended, **settings)
     chosen = training_attacks(attacks, trained.estimator.attack_budget.queries, attack_options)
+    teachers = [] if teacher is None else list(map(load, teacher if isinstance(teacher, list) else [teacher]))
     start, unlabelled = time.perf_counter(), _corpus_texts(corpus)
     training = trained.start(posts.texts, posts.labels, unlabelled, harm=posts.harm, categories=posts.categories)
+    if teachers:
+        training = with_teaching(training, trained, teachers, unlabelled)
     if defended:
         training = _defend(trained, training, rounds, chosen)
-    return _timed(_finish(trained, training), start)
+    return _timed(_finish(trained, training, defended), start)
 
 
 def harden(
@@ -105,6 +114,10 @@ def harden(
             posts.texts, target_matrix(original.classes_, labels), len(original.classes_), original.seed
         )
         return _timed(_wrap(hardened, training, _corpus_texts(corpus)), start)
+    if is_ready(original):
+        # Its network stays as it is, inside a linear model that learns the data. It gives any missing categories.
+        hardened.estimator, hardened.knowledge = create("linear").estimator, True
+        posts = replace(posts, categories=original.classify(posts.texts).categories | posts.categories)
     hardened.estimator.check()
     if missing := np.delete(original.classes_, np.unique(labels)).tolist():
         raise InputError(f"The data has no post of the model's class {missing[0]!r}. Hardening needs every class.")
@@ -120,14 +133,17 @@ def harden(
     hardened.set_params(**settings)
     if inject:
         training = with_disguises(hardened.resume(posts.texts, targets), inject, hardened.seed)
-        return _timed(_finish(hardened, training), start)
+        return _timed(_finish(hardened, training, False), start)
     chosen = training_attacks(attacks, hardened.estimator.attack_budget.queries, attack_options)
     training = hardened.resume(posts.texts, targets, _corpus_texts(corpus))
-    return _timed(_finish(hardened, _defend(hardened, training, rounds, chosen)), start)
+    return _timed(_finish(hardened, _defend(hardened, training, rounds, chosen), True), start)
 
 
-def _finish(model: Model, training: Training) -> Model:
-    model.validation_ = validation_of(model.learn(training), training)
+def _finish(model: Model, training: Training, defended: bool) -> Model:
+    model.learn(training)
+    if defended and model.knowledge and model.policy_.harmful and reads_arabic(model):
+        build_on_ready(model, training)
+    model.validation_ = validation_of(model, training)
     warn_if_it_never_blocks(model)
     return model
 
@@ -150,7 +166,7 @@ def _judge(model: Model, training: Training) -> Model:
 
 def _defend(model: Model, training: Training, rounds: int | None, attacks: Sequence[Attack]) -> Training:
     """Give the model its favoured words, and the training its examples. Drafts of the model find the disguises."""
-    judge = _judge(model, training)
+    judge = _judge(model, training.labelled())
     for learner in (model, *model.estimator.learners()):
         learner.profile_ = with_favoured_words(learner.profile_, judge)
     if model.policy_.harmful and has_arabic(training.texts):
@@ -170,7 +186,10 @@ def _defend(model: Model, training: Training, rounds: int | None, attacks: Seque
 
 
 def _wrap(model: Model, training: Training, corpus: list[str]) -> Model:
-    if any(member.profile_.find(Restore) for member in (model, *model.estimator.parts())):
+    if any(
+        member.profile_.find(Restore) or member.profile_.name == Chars.defence
+        for member in (model, *model.estimator.parts())
+    ):
         raise InputError("This model already restores disguised text, so there is nothing to wrap it in.")
     defence = get_profile("defended-spelled").fit([*training.texts, *corpus])
     model.profile_ = with_favoured_words(defence, _judge(model, training)).then(model.profile_)

@@ -63,11 +63,6 @@ class WordLists:
             ranks, doubtful, self.matcher.find(words, doubtful), self.known.keys, self._entry_keys, self.groups
         )
 
-    def features(self, texts: Packed, guessing: bool = True) -> tuple[Hashes, Offsets, Offsets]:
-        """The hashes, where each word's start, and where each post's words start."""
-        words = cut(texts)
-        return *hash_words(words, self.evidence(words), guessing), words.posts
-
 
 @dataclass(frozen=True, eq=False)
 class Reader:
@@ -75,8 +70,12 @@ class Reader:
     vocabulary: Vocabulary
 
     def __call__(self, texts: Packed, guessing: bool = True) -> Bags:
-        hashes, ends, posts = self.lists.features(texts, guessing)
-        return Bags(_columns(hashes, ends, self.vocabulary.slots), ends, posts)
+        words = cut(texts)
+        return self.bags(words, self.lists.evidence(words), guessing)
+
+    def bags(self, words: Words, evidence: Evidence, guessing: bool) -> Bags:
+        hashes, ends = hash_words(words, evidence, guessing)
+        return Bags(_columns(hashes, ends, self.vocabulary.slots), ends, words.posts)
 
 
 @kernel

@@ -33,6 +33,7 @@ def letter_costs() -> Bytes:
     for spellings in (script.ARABIZI_VOWELS + "y", *script.ARABIZI.values()):
         alike = [SIGN[one] for one in spellings if len(one) == 1 and (one in LATIN or one.isdigit())]
         costs[np.ix_(alike, alike)] = np.minimum(costs[np.ix_(alike, alike)], _OTHER_VOWEL)
+    costs[SIGN["ٯ"], SIGN["ف"]] = costs[SIGN["ٯ"], SIGN["ق"]] + NAT
     named = np.arange(SIGN["space"])
     costs[named, named] = 0
     return costs
@@ -57,7 +58,7 @@ class Forms(NamedTuple):
         spelled = [*enumerate(plain), *((at, form) for at, entry in enumerate(plain) for form in _bound_forms(entry))]
         owners, texts = np.array([at for at, _ in spelled], np.int32), [form for _, form in spelled]
         keys, first = np.unique(text_keys(cut(pack(texts))), return_index=True)
-        words = cut(pack(["".join(letter for letter, _ in groupby(text.replace(" ", ""))) for text in texts]))
+        words = cut(pack(["".join(letter for letter, _ in groupby(text)) for text in texts]))
         starts = words.bounds[words.posts]
         lengths = np.diff(starts)
         sizes = -(-np.bincount(lengths, minlength=LONGEST_FORM + 1)[: LONGEST_FORM + 1] // 64) * 64

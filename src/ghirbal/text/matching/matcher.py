@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ghirbal.text.characters import kinds
 from ghirbal.text.hashing import Hashes, Vocabulary
-from ghirbal.text.matching.forms import LONGEST_FORM, Forms, letter_costs
-from ghirbal.text.matching.search import LONGEST_CLITIC, MATCH, Index, Matches, Workspace, find
+from ghirbal.text.matching.automaton import ROWS
+from ghirbal.text.matching.forms import Forms, letter_costs
+from ghirbal.text.matching.search import LETTER, LONGEST_CLITIC, MATCH, Index, Matches, Workspace, find
 from ghirbal.text.matching.words import LONGEST_STRETCH, Bytes, Words, cut, text_keys
 from ghirbal.text.packed import pack
 from ghirbal.text.restoration.alphabet import signs
@@ -38,17 +39,10 @@ class Matcher:
         """A `MATCH` for each word, in the columns `WRITTEN` and `DISGUISED`. Only doubtful words may be disguises."""
         found = np.zeros((len(doubtful), 2), MATCH)
         found["entry"] = -1
-        seen, places = np.empty(LONGEST_STRETCH, np.uint8), np.empty(LONGEST_STRETCH + 1, np.int64)
+        letters, seen = np.zeros(LONGEST_STRETCH, LETTER), np.empty(LONGEST_STRETCH, np.uint8)
         before, after = np.empty((2, LONGEST_CLITIC + 1), np.int64)
-        find(
-            words,
-            doubtful,
-            self._index,
-            Workspace(
-                seen, places, before, after, np.empty((LONGEST_FORM + 3, self._index.forms.fitting.shape[2]), np.uint64)
-            ),
-            found,
-        )
+        marks = np.empty((ROWS, self._index.forms.fitting.shape[2]), np.uint64)
+        find(words, doubtful, self._index, Workspace(letters, seen, before, after, marks), found)
         return found
 
 

@@ -1,6 +1,6 @@
 """The kernels that find, for each word, the best entry that starts there as it is written and in disguise."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from ghirbal.jit import inline, tight_kernel, wide
 from ghirbal.text.characters import EMOJI
 from ghirbal.text.hashing import Hashes, column_of
-from ghirbal.text.matching.forms import LONGEST_FORM, READABLE, Forms
+from ghirbal.text.matching.automaton import DROPPED, FITS, STRAY, UNMISTAKABLE, WRONG, advance, begin, cheapest
+from ghirbal.text.matching.forms import LONGEST_FORM, Forms
 from ghirbal.text.matching.words import BLANK, LONGEST_STRETCH, POST_START, Bytes, Words, key_of
 from ghirbal.text.packed import Offsets
 from ghirbal.text.restoration.prices import IMPOSSIBLE, NAT
@@ -31,20 +32,29 @@ MATCH = np.dtype(
 Matches = NDArray[np.void]
 WRITTEN, DISGUISED = range(2)
 
+# A letter that is no repeat: its place, and what holds for a stem that ends with it. That stem's stretch has
+# `fragments` words up to `last`, and the rest of that word costs `suffix`.
+LETTER = np.dtype(
+    [
+        ("place", "i4"),
+        ("last", "i4"),
+        ("suffix", "u1"),
+        ("fragments", "u1"),
+        ("searched", "?"),
+        ("may_slip", "?"),
+        ("unbroken", "?"),
+    ],
+    align=True,
+)
+
 LONGEST_CLITIC = 4
 # Clitics that cost this much, such as a verb's first letter, are too often part of another word.
 _UNUSUAL = 5 * NAT
 # Other letters than clitics around a stem: an edited clitic, or a word glued on.
-_GLUED = 7 * NAT
-_DROP, _SWAP, _STRAY, _GAP, _REPEAT = 17 * NAT // 2, 15 * NAT // 2, 19 * NAT // 2, NAT, NAT
-# Digits, dotless and decorated letters cost no more than this, and spell no other word.
-_UNMISTAKABLE = 2 * NAT
+_GLUED, _GAP, _REPEAT = 7 * NAT, NAT, NAT
 # A slip and two changed letters.
 _DEAREST = 21 * NAT
 _MOST_WORDS, _MOST_FRAGMENTS, _MOST_COMMON = 5, 3, 2
-# The last two rows of `Workspace.marks`.
-_HEADS, _FITS = LONGEST_FORM + 1, LONGEST_FORM + 2
-_ALL = ~np.uint64(0)
 _ONE = np.uint64(1)
 
 
@@ -63,9 +73,9 @@ class Index(NamedTuple):
 
 
 class Workspace(NamedTuple):
-    # The signs of some words without repeats, and the cost of each length of prefix and suffix.
+    # The letters of a stretch of words, their signs, and the cost of each length of prefix and suffix.
+    letters: NDArray[np.void]
     seen: Bytes
-    places: Offsets
     before: Offsets
     after: Offsets
     marks: Hashes
@@ -81,41 +91,36 @@ def find(words: Words, doubtful: NDArray[np.bool_], index: Index, work: Workspac
     """Only stretches with a doubtful word are searched for disguises."""
     bounds, count = words.bounds, len(words.gaps)
     for first in range(count):
-        start, doubts, fragments, lone, whole = bounds[first], 0, 0, 0, 0
-        for size in range(LONGEST_CLITIC + 1):
-            inside = size < bounds[first + 1] - start
-            work.before[size] = (
-                _affix_cost(index.prefixes, index.prefix_costs, words.sums, start, start + size)
+        start, doubts, fragments, lone, whole, size, searched = bounds[first], 0, 0, 0, 0, 0, 0
+        for prefix in range(LONGEST_CLITIC + 1):
+            inside = prefix < bounds[first + 1] - start
+            work.before[prefix] = (
+                _affix_cost(index.prefixes, index.prefix_costs, words.sums, start, start + prefix)
                 if inside
                 else IMPOSSIBLE
             )
         for last in range(first, count):
-            end = bounds[last + 1]
+            end, length = bounds[last + 1], bounds[last + 1] - bounds[last]
             if (last > first and words.gaps[last] == POST_START) or end - start > LONGEST_STRETCH:
                 break
-            if last > first and index.kinds[words.letters[bounds[last]]] == EMOJI:
+            is_emoji = index.kinds[words.letters[bounds[last]]] == EMOJI
+            if is_emoji and last > first:
                 continue
-            fragments += 1
-            doubts += doubtful[last]
-            lone += end - bounds[last] == 1
-            whole += not doubtful[last] and end - bounds[last] > 3
+            fragments, doubts, lone = fragments + 1, doubts + doubtful[last], lone + (length == 1)
+            whole += length > 3 and not doubtful[last]
             if fragments - lone > _MOST_WORDS or fragments > LONGEST_FORM:
                 break
-            for size in range(LONGEST_CLITIC + 1):
-                inside = size < end - bounds[last]
-                work.after[size] = (
-                    _affix_cost(index.suffixes, index.suffix_costs, words.sums, end - size, end)
+            for suffix in range(LONGEST_CLITIC + 1):
+                inside = suffix < length
+                work.after[suffix] = (
+                    _affix_cost(index.suffixes, index.suffix_costs, words.sums, end - suffix, end)
                     if inside
                     else IMPOSSIBLE
                 )
             _find_written(words, first, last, fragments, index, work, found[first, WRITTEN])
-            if (
-                doubts
-                and whole <= 1
-                and fragments - doubts <= _MOST_COMMON
-                and fragments - lone <= _MOST_FRAGMENTS
-                and index.kinds[words.letters[start]] != EMOJI
-            ):
+            if is_emoji:
+                break
+            if whole <= 1 and fragments - doubts <= _MOST_COMMON and fragments - lone <= _MOST_FRAGMENTS:
                 # Words that could each stand alone have an innocent reading, unless symbols alone part them.
                 unbroken = (
                     fragments == 1
@@ -123,9 +128,10 @@ def find(words: Words, doubtful: NDArray[np.bool_], index: Index, work: Workspac
                     or doubts == fragments > lone
                     or not words.gaps[last] & BLANK
                 )
-                _find_disguised(
-                    words, first, last, fragments, whole == 0, unbroken, index, work, found[first, DISGUISED]
-                )
+                size = _add_letters(words, last, fragments, doubts > 0, whole == 0, unbroken, index.signs, work, size)
+                searched = size if doubts else 0
+        if searched > 1:
+            _find_disguised(start, first, searched, index, work, found[first, DISGUISED])
 
 
 @inline
@@ -159,56 +165,84 @@ def _find_written(
                     _offer(match, index, entry, last, letters, 0, before + after, True)
 
 
-@tight_kernel
-def _find_disguised(
+@inline
+def _add_letters(
     words: Words,
-    first: int,
     last: int,
     fragments: int,
+    searched: bool,
     may_slip: bool,
     unbroken: bool,
-    index: Index,
+    signs: Bytes,
     work: Workspace,
-    match: np.void,
-) -> None:
-    start, end, size = words.bounds[first], words.bounds[last + 1], 0
+    size: int,
+) -> int:
+    start, end = words.bounds[last], words.bounds[last + 1]
     for at in range(start, end):
-        letter = words.letters[at]
+        written = words.letters[at]
         # Two stars or dotless teeth are two letters.
-        repeated = at > start and letter == words.letters[at - 1] and letter != ord("*") and letter != ord("ٮ")
-        if not (repeated or index.kinds[letter] == EMOJI):
-            work.seen[size], work.places[size] = index.signs[letter], at
+        if at == start or written != words.letters[at - 1] or written == ord("*") or written == ord("ٮ"):
+            work.seen[size], work.letters[size]["place"] = signs[written], at
             size += 1
-    work.places[size] = end
+        letter = work.letters[size - 1]
+        letter["suffix"] = work.after[end - at - 1] if end - at - 1 <= LONGEST_CLITIC else IMPOSSIBLE
+        letter["last"], letter["fragments"], letter["searched"] = last, fragments, searched
+        letter["may_slip"], letter["unbroken"] = may_slip, unbroken
+    return size
+
+
+@tight_kernel
+def _find_disguised(start: int, first: int, size: int, index: Index, work: Workspace, match: np.void) -> None:
+    """A stem may start at any letter of the first word, and end at any later letter."""
+    firsts = index.forms.firsts
     for head in range(size - 1):
-        prefix = work.places[head] - start
+        opening = work.letters[head]
+        prefix = opening["place"] - start
         before = work.before[prefix] if prefix <= LONGEST_CLITIC else IMPOSSIBLE
-        if start + prefix >= words.bounds[first + 1]:
-            break
-        for tail in range(min(size, head + LONGEST_FORM + 1), head + 1, -1):
-            suffix, letters = end - work.places[tail], tail - head
-            if end - suffix <= words.bounds[last]:
+        if opening["last"] > first or (before == IMPOSSIBLE and not opening["searched"]):
+            continue
+        longest, slipping = min(size - head, LONGEST_FORM - 1), before < _UNUSUAL and opening["may_slip"]
+        end = firsts[longest + 2] // 64
+        begin(work.marks, end)
+        for letters in range(1, longest + 1):
+            letter, lowest = work.letters[head + letters - 1], np.uint64(firsts[max(letters - 1, 2)] // 64)
+            if before == IMPOSSIBLE and letter["last"] > first:
                 break
-            after = work.after[suffix] if suffix <= LONGEST_CLITIC else IMPOSSIBLE
+            if not advance(
+                work.marks,
+                index.forms.fitting,
+                letters - 1,
+                work.seen[head + letters - 1],
+                slipping,
+                lowest,
+                np.uint64(end),
+            ):
+                break
+            after, alone = wide(letter["suffix"]), letter["fragments"] == 1
             usual = _takes(letters, before, after)
-            if usual or (letters > 2 and fragments == 1 and min(before, after) < _UNUSUAL):
-                repeats = work.places[tail] - work.places[head] > letters
-                spent = (_GAP if fragments > 1 else 0) + (_REPEAT if repeats else 0)
-                clitics = min(before, _GLUED) + min(after, _GLUED)
-                slips = (
-                    may_slip
-                    and usual
-                    and max(before, after) < _UNUSUAL
-                    and letters > 2
-                    and (fragments == 1 or head == 0)
-                )
-                _compare(
-                    work.seen[head:tail], slips, spent, clitics, unbroken and usual, last, index, work.marks, match
+            if (
+                letters > 1
+                and letter["searched"]
+                and (usual or (alone and letters > 2 and min(before, after) < _UNUSUAL))
+            ):
+                stretched = letter["place"] - opening["place"] >= letters
+                spent, clitics = _GAP * (not alone) + _REPEAT * stretched, min(before, _GLUED) + min(after, _GLUED)
+                slips = slipping and usual and letter["may_slip"] and after < _UNUSUAL and letters > 2
+                _offer_marked(
+                    work.seen[head : head + letters],
+                    slips,
+                    spent,
+                    clitics,
+                    letter["unbroken"] and usual,
+                    letter["last"],
+                    index,
+                    work.marks,
+                    match,
                 )
 
 
 @tight_kernel
-def _compare(
+def _offer_marked(
     seen: Bytes,
     slips: bool,
     spent: int,
@@ -219,20 +253,18 @@ def _compare(
     marks: Hashes,
     match: np.void,
 ) -> None:
-    """Offer each form that these signs fit, with at most one slip."""
     forms, size = index.forms, len(seen)
-    # The form lacks a stray letter, is as long as the signs, or has a letter that was dropped.
-    for length in range(max(size - 1, 3) if slips else size, min(size + slips, LONGEST_FORM) + 1):
-        first, end = forms.firsts[length] // 64, forms.firsts[length + 1] // 64
-        _mark_fitting(seen, length, slips, forms.fitting, np.uint64(first), np.uint64(end), marks)
-        for block in range(first, end):
-            fit = marks[_FITS, block]
+    for length in range(max(size - 1, 3) if slips else size, size + slips + 1):
+        row = FITS if not slips else WRONG if length == size else DROPPED if length > size else STRAY
+        for block in range(forms.firsts[length] // 64, forms.firsts[length + 1] // 64):
+            # A form whose last letter was dropped has shown no slip yet.
+            fit = marks[row, block] | marks[FITS if row == DROPPED else row, block]
             while fit:
                 form = 64 * block + count_bits((fit - _ONE) & ~fit)
                 fit &= fit - _ONE
                 entry = forms.entries[form]
                 if entry >= 0:
-                    cost, dearest = _cheapest(seen, forms.letters[form], length, forms.costs)
+                    cost, dearest = cheapest(seen, forms.letters[form], length, forms.costs)
                     if cost + spent <= min(5 * NAT * (length - 1) + NAT, _DEAREST):
                         _offer(
                             match,
@@ -242,56 +274,5 @@ def _compare(
                             length,
                             cost + spent,
                             clitics,
-                            unbroken and dearest <= _UNMISTAKABLE,
+                            unbroken and dearest <= UNMISTAKABLE,
                         )
-
-
-@tight_kernel
-def _mark_fitting(seen: Bytes, length: int, slips: bool, fitting: Hashes, first: Any, end: Any, marks: Hashes) -> None:
-    """Mark the forms of one length that fit, 64 to a number. Row `n` marks those whose last `n` letters fit."""
-    size, heads, fits = len(seen), marks[_HEADS], marks[_FITS]
-    for block in range(first, end):
-        marks[0, block], heads[block], fits[block] = _ALL, _ALL, 0
-    for count in range(min(length, size)):
-        row, shorter, longer = fitting[length - 1 - count, seen[size - 1 - count]], marks[count], marks[count + 1]
-        for block in range(first, end):
-            longer[block] = shorter[block] & row[block]
-    for at in range(size + (length > size) if slips else 1):
-        # After the slip at this place, the rest must fit.
-        rest = size - at - (slips and length <= size)
-        tails = marks[rest]
-        for block in range(first, end):
-            fits[block] |= heads[block] & tails[block]
-        if slips and length == size and rest:
-            tails, here, there = marks[rest - 1], fitting[at, seen[at + 1]], fitting[at + 1, seen[at]]
-            for block in range(first, end):
-                fits[block] |= heads[block] & tails[block] & here[block] & there[block]
-        if at < min(length, size):
-            row = fitting[at, seen[at]]
-            for block in range(first, end):
-                heads[block] &= row[block]
-
-
-@tight_kernel
-def _cheapest(seen: Bytes, letters: Bytes, length: int, costs: Bytes) -> tuple[int, int]:
-    """The least cost of reading the signs as the letters, and the cost of its dearest step."""
-    size, total, dearest = len(seen), 0, 0
-    if size == length:
-        for at in range(size):
-            total += costs[seen[at], letters[at]]
-            dearest = max(dearest, wide(costs[seen[at], letters[at]]))
-        best = total
-        for at in range(size - 1 if dearest > _UNMISTAKABLE else 0):
-            straight = wide(costs[seen[at], letters[at]]) + costs[seen[at + 1], letters[at + 1]]
-            crossed = wide(costs[seen[at + 1], letters[at]]) + costs[seen[at], letters[at + 1]]
-            best = min(best, total - straight + crossed + _SWAP)
-        return best, dearest
-    # The odd letter moves from the start to the end, and one pair changes with each step.
-    dropped = wide(length > size)
-    for at in range(min(size, length)):
-        total += costs[seen[at + 1 - dropped], letters[at + dropped]]
-    best = total
-    for at in range(min(size, length)):
-        total += wide(costs[seen[at], letters[at]]) - costs[seen[at + 1 - dropped], letters[at + dropped]]
-        best = min(best, total)
-    return best + (_DROP if dropped else _STRAY), READABLE
