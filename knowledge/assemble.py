@@ -1,6 +1,5 @@
 """Joins the labels kept here with the open posts that they are for, into the files that the ready model trains on."""
 
-import argparse
 import csv
 import gzip
 import hashlib
@@ -102,18 +101,13 @@ def written_posts() -> Iterator[Post]:
     yield from (Post(text, 0, "-") for text in innocent_entries())
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of public data")
-    parser.add_argument("out", type=Path)
-    given = parser.parse_args()
-    posts = {post.text: post for post in [*written_posts(), *labelled_posts(given.data, read_labels())]}
-    given.out.mkdir(parents=True, exist_ok=True)
-    with (given.out / "posts.csv").open("w", encoding="utf-8", newline="") as file:
+def assemble(data: Path, out: Path) -> list[str]:
+    """Write `posts.csv` and `corpus.txt`, and give the public posts in them as they were published."""
+    public = list(labelled_posts(data, read_labels()))
+    posts = {post.text: post for post in [*written_posts(), *public]}
+    out.mkdir(parents=True, exist_ok=True)
+    with (out / "posts.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([["text", "harmful", *CODES.values()], *(post.row() for post in posts.values())])
-    unlabelled = (tidy(text) for text in corpus_posts(given.data) if text not in posts)
-    (given.out / "corpus.txt").write_text("\n".join(unlabelled), encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()
+    unlabelled = [text for text in corpus_posts(data) if text not in posts]
+    (out / "corpus.txt").write_text("\n".join(map(tidy, unlabelled)), encoding="utf-8")
+    return [post.text for post in public] + unlabelled

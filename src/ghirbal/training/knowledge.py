@@ -26,7 +26,7 @@ _MOST_POSTS, _FEWEST_POSTS = 12_000, 10
 # Where labels say nothing, this much of the estimator's calibrated logits and of the ready model's margin counts.
 _OWN, _READY = 0.4, 0.8
 # How firmly the weights are held there: of logits, of the network's pooled features, and of corrections to words.
-_LOGIT_PULL, _FEATURE_PULL, _WORD_PULL = 8.0, 300.0, 1.5
+_LOGIT_PULL, _FEATURE_PULL, _WORD_PULL = 8.0, 300.0, 4.0
 
 
 def reads_arabic(model: Model) -> bool:

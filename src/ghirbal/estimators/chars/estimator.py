@@ -41,9 +41,9 @@ class Chars(Estimator):
     dropout: float = 0.2
     epochs: int = 6
     learning_rate: float = 0.002
-    embedding_rate: float = 0.1
+    embedding_rate: float = 0.05
     weight_decay: float = 0.1
-    batch_size: int = 128
+    batch_size: int = 256
     # In each epoch of a defended model: the share of the posts that get a random disguise, and the number searched.
     disguised: float = 0.5
     searched: int = 3000

@@ -10,23 +10,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ghirbal.jit import inline, tight_kernel, wide
-from ghirbal.text.characters import DIGIT, kinds
+from ghirbal.text.characters import kinds
 from ghirbal.text.hashing import IS_WORD, MIX, Hashes, mix
+from ghirbal.text.matching.forms import LONGEST_FORM
 from ghirbal.text.matching.known import ONE_SLIP, OWN, SAME_SHAPE, UNKNOWN, WITH_NEXT, Ranks, shapes
 from ghirbal.text.matching.search import DISGUISED, WRITTEN, Matches
 from ghirbal.text.matching.words import POST_START, Bytes, Words, key_of
 from ghirbal.text.packed import CodePoints, Offsets, encode
 from ghirbal.text.restoration.prices import NAT
 
+# A word has two bags of features: as it is written, and as the entry that it may be a disguise of.
+BAGS = 2
 # Only the start of an endless word is read.
 _MOST_LETTERS = 24
-_FEATURES_PER_LETTER, _FEATURES_PER_WORD = 6, 24
+_FEATURES_PER_LETTER, _FEATURES_PER_WORD = 7, 36
 _EDGE = 32
 # Consonants that sound alike, in both scripts. An h after the second letters makes the first: sh, kh, gh.
 _SOUNDS = "بپbp تطt6 جچjg حه7h خ5x دذضظd رr زz سصثs ش4 ع3 غ8 فڤfv قكگkqc9 لl مm نn"
 _WITH_H = {"س": "ش", "ق": "خ", "ج": "غ", "ت": "س", "د": "د"}
 (
-    _LETTERS, _SHAPE, _SOUND, _WORD, _PAIR, _STANDING, _NEAR, _NEAR_STANDING, _ENTRY, _GROUP, _GUESSED_ENTRY, _GUESS,
+    _LETTERS, _SHAPE, _SOUND, _WORD, _PAIR, _STANDING, _NEAR, _NEAR_STANDING, _ENTRY, _GROUP, _GUESS, _GUESS_RIVAL,
     _GUESS_STANDING, _INSIDE,
 ) = range(1, 15)  # fmt: skip
 
@@ -45,8 +48,9 @@ class Evidence(NamedTuple):
     ranks: Ranks
     doubtful: NDArray[np.bool_]
     matches: Matches
-    # The key of each known word, and the key and group of each entry. Group 0 is of innocent phrases.
+    # The key of each known word; and the entries, with the key and group of each. Group 0 is of innocent phrases.
     known_keys: Hashes
+    entries: Words
     entry_keys: Hashes
     groups: Bytes
 
@@ -62,12 +66,13 @@ def _tables() -> Tables:
 
 
 def hash_words(words: Words, evidence: Evidence, guessing: bool) -> tuple[Hashes, Offsets]:
-    """The features of all words, and where each word's end. Those that name a word or its letters are `IS_WORD`.
+    """The features of all words, and where each bag ends. Those that name a word or its letters are `IS_WORD`.
 
     Without `guessing`, a word that is neither known nor certainly an entry is only some unknown word.
     """
-    hashes = np.empty(_FEATURES_PER_LETTER * words.bounds[-1] + _FEATURES_PER_WORD * len(words.gaps), np.uint64)
-    ends = np.zeros(len(words.bounds), np.int64)
+    letters = words.bounds[-1] + LONGEST_FORM * np.count_nonzero(evidence.matches[:, DISGUISED]["entry"] >= 0)
+    hashes = np.empty(_FEATURES_PER_LETTER * letters + _FEATURES_PER_WORD * len(words.gaps), np.uint64)
+    ends = np.zeros(BAGS * len(words.gaps) + 1, np.int64)
     _hash_words(words, evidence, guessing, _tables(), np.empty(_MOST_LETTERS + 2, np.uint32), hashes, ends)
     return hashes[: ends[-1]], ends
 
@@ -111,7 +116,7 @@ def _ngrams(view: CodePoints, size: int, kind: int, shortest: int, longest: int,
 def _spelling(letters: CodePoints, tables: Tables, view: CodePoints, hashes: Hashes, count: int) -> int:
     size = 1
     for letter in letters:
-        view[size] = ord("0") if tables.kinds[letter] == DIGIT and len(letters) > 12 else letter
+        view[size] = letter
         size += 1
     count, size = _ngrams(view, size, _LETTERS, 3, 5, hashes, count), 1
     for at, letter in enumerate(letters):
@@ -133,63 +138,78 @@ def _spelling(letters: CodePoints, tables: Tables, view: CodePoints, hashes: Has
     return _ngrams(view, size, _SOUND, 4, 4, hashes, count) if size > 2 else count
 
 
+@inline
+def _as_entry(match: np.void, evidence: Evidence, hashes: Hashes, count: int) -> int:
+    group = wide(evidence.groups[match["entry"]])
+    hashes[count] = _naming(_ENTRY, evidence.entry_keys[match["entry"]])
+    hashes[count + 1] = _describing(_GROUP, group, 0, 0)
+    hashes[count + 2] = _describing(_GROUP, group, min(wide(match["letters"]), 6), 1 + match["clitics"] // (5 * NAT))
+    return count + 3
+
+
+@inline
+def _as_word(
+    words: Words, word: int, previous: np.uint64, tables: Tables, view: CodePoints, hashes: Hashes, count: int
+) -> int:
+    start, end = words.bounds[word], words.bounds[word + 1]
+    key = key_of(words.sums, start, end)
+    hashes[count], hashes[count + 1] = _naming(_WORD, key), _naming(_PAIR, mix(previous, key * MIX))
+    if end - start == 1:
+        return count + 2
+    return _spelling(words.letters[start : min(end, start + _MOST_LETTERS)], tables, view, hashes, count + 2)
+
+
+@inline
+def _as_guess(match: np.void, word: int, evidence: Evidence, hashes: Hashes, count: int) -> int:
+    """How far the word is from the entry, and how near to an innocent word."""
+    ranks, group = evidence.ranks[word], wide(evidence.groups[match["entry"]])
+    cost, letters = (wide(match["cost"]) + match["clitics"] // 3) // (3 * NAT), min(wide(match["letters"]), 7)
+    standing = 4 * _band(ranks[OWN]) + 2 * (match["last"] > word) + match["certain"]
+    hashes[count] = _describing(_GUESS, group, letters, cost)
+    hashes[count + 1] = _describing(_GUESS_STANDING, cost, letters, standing)
+    hashes[count + 2] = _describing(_GUESS_RIVAL, cost, _band(ranks[SAME_SHAPE]), _band(ranks[ONE_SLIP]))
+    return count + 3
+
+
+@inline
+def _as_near_words(ranks: Ranks, known_keys: Hashes, hashes: Hashes, count: int) -> int:
+    for column in range(SAME_SHAPE, WITH_NEXT + 1):
+        if UNKNOWN != ranks[column] != ranks[OWN]:
+            # An unknown word's likeliest reading counts as that word itself.
+            likeliest = ranks[OWN] == UNKNOWN and (column == SAME_SHAPE or ranks[SAME_SHAPE] == UNKNOWN)
+            hashes[count] = _naming(_WORD if likeliest or column == WITH_NEXT else _NEAR, known_keys[ranks[column] - 1])
+            hashes[count + 1] = _describing(_NEAR_STANDING, column, _band(ranks[column]), _band(ranks[OWN]))
+            count += 2
+    return count
+
+
 @tight_kernel
 def _hash_words(
     words: Words, evidence: Evidence, guessing: bool, tables: Tables, view: CodePoints, hashes: Hashes, ends: Offsets
 ) -> None:
-    count, previous, innocent_to, certain_to, guessed_to, inside = 0, np.uint64(0), -1, -1, -1, 0
+    count, previous, innocent_to, certain_to, guessed_to = 0, np.uint64(0), -1, -1, -1
     for word in range(len(words.gaps)):
-        start, end, ranks = words.bounds[word], words.bounds[word + 1], evidence.ranks[word]
-        written, disguised, gap = (
-            evidence.matches[word, WRITTEN],
-            evidence.matches[word, DISGUISED],
-            wide(words.gaps[word]),
-        )
-        key, band, letter_kind = (
-            key_of(words.sums, start, end),
-            _band(ranks[OWN]),
-            wide(tables.kinds[words.letters[start]]),
-        )
-        hashes[count] = _describing(_STANDING, band, min(end - start, 7), 4 * letter_kind + gap)
-        count += 1
+        start, end, gap = words.bounds[word], words.bounds[word + 1], wide(words.gaps[word])
+        written, disguised = evidence.matches[word, WRITTEN], evidence.matches[word, DISGUISED]
+        band, previous = _band(evidence.ranks[word, OWN]), np.uint64(0) if gap == POST_START else previous
+        hashes[count] = _describing(_STANDING, band, min(end - start, 7), 4 * tables.kinds[words.letters[start]] + gap)
+        hashes[count + 1] = _describing(_INSIDE, 0, 0, 0)
+        count += 1 + (word <= guessed_to)
         if written["entry"] >= 0 and word > innocent_to:
-            group, certain_to = wide(evidence.groups[written["entry"]]), max(certain_to, written["last"])
-            innocent_to = written["last"] if group == 0 else innocent_to
-            hashes[count] = _naming(_ENTRY, evidence.entry_keys[written["entry"]])
-            hashes[count + 1] = _describing(_GROUP, group, 0, 0)
-            hashes[count + 2] = _describing(
-                _GROUP, group, min(wide(written["letters"]), 6), 1 + written["clitics"] // (5 * NAT)
-            )
-            count += 3
-        is_new = written["entry"] < 0 or disguised["merit"] > written["merit"]
-        if disguised["entry"] >= 0 and word > innocent_to and is_new and (guessing or disguised["certain"]):
-            entry, group = evidence.entry_keys[disguised["entry"]], wide(evidence.groups[disguised["entry"]])
-            cost = (wide(disguised["cost"]) + disguised["clitics"] // 3) // (3 * NAT)
-            letters, broken = min(wide(disguised["letters"]), 7), wide(disguised["last"] > word)
-            hashes[count] = _naming(_ENTRY if disguised["certain"] else _GUESSED_ENTRY, entry)
-            hashes[count + 1] = _describing(_GROUP if disguised["certain"] else _GUESS, group, 0, 0)
-            hashes[count + 2] = _describing(_GUESS, group, letters, 1 + cost)
-            hashes[count + 3] = _describing(
-                _GUESS_STANDING, cost, letters, 64 * _band(ranks[ONE_SLIP]) + 2 * band + broken
-            )
-            count, inside = count + 4, group
-            guessed_to = disguised["last"]
+            count, certain_to = _as_entry(written, evidence, hashes, count), max(certain_to, written["last"])
+            innocent_to = written["last"] if evidence.groups[written["entry"]] == 0 else innocent_to
+        is_guessed = disguised["entry"] >= 0 and word > innocent_to and (guessing or disguised["certain"])
+        is_guessed &= written["entry"] < 0 or disguised["merit"] > written["merit"]
+        if is_guessed:
+            count, guessed_to = _as_guess(disguised, word, evidence, hashes, count), disguised["last"]
             certain_to = max(certain_to, guessed_to) if disguised["certain"] else certain_to
-        elif word <= guessed_to:
-            hashes[count] = _describing(_INSIDE, inside, 0, 0)
-            count += 1
-        if guessing or not evidence.doubtful[word] or band or word <= certain_to:
-            hashes[count], hashes[count + 1] = _naming(_WORD, key), _naming(_PAIR, mix(previous, key * MIX))
-            count += 1 + (gap != POST_START)
-            if end - start > 1:
-                count = _spelling(words.letters[start : min(end, start + _MOST_LETTERS)], tables, view, hashes, count)
-        for column in range(SAME_SHAPE, WITH_NEXT + 1 if guessing else 0):
-            if UNKNOWN != ranks[column] != ranks[OWN]:
-                # An unknown word's likeliest reading counts as that word itself.
-                likeliest = column == WITH_NEXT or (
-                    band == 0 and (column == SAME_SHAPE or ranks[SAME_SHAPE] == UNKNOWN)
-                )
-                hashes[count] = _naming(_WORD if likeliest else _NEAR, evidence.known_keys[ranks[column] - 1])
-                hashes[count + 1] = _describing(_NEAR_STANDING, column, _band(ranks[column]), band)
-                count += 2
-        previous, ends[word + 1] = key, count
+        if guessing or band or word <= certain_to or not evidence.doubtful[word]:
+            count = _as_word(words, word, previous, tables, view, hashes, count)
+        if guessing:
+            count = _as_near_words(evidence.ranks[word], evidence.known_keys, hashes, count)
+        ends[BAGS * word + 1] = count
+        if is_guessed:
+            count = _as_entry(disguised, evidence, hashes, count)
+            first_word = evidence.entries.posts[disguised["entry"]]
+            count = _as_word(evidence.entries, first_word, previous, tables, view, hashes, count)
+        previous, ends[BAGS * word + 2] = key_of(words.sums, start, end), count

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ghirbal.data.abuse import CATEGORIES, abusive_entries, innocent_entries
-from ghirbal.estimators.chars.features import hash_words
+from ghirbal.estimators.chars.features import BAGS, hash_words
 from ghirbal.estimators.chars.reader import Columns, Reader, WordLists
 from ghirbal.estimators.privacy import FEWEST_POSTS
 from ghirbal.estimators.scores import Scores
@@ -85,7 +85,7 @@ def fit_reader(lists: WordLists, posts: Sequence[str], size: int) -> Reader:
         for chunk in chunks(texts):
             words = cut(pack(chunk))
             hashes, ends = hash_words(words, lists.evidence(words), True)
-            _count(hashes, ends[words.posts], done, weight, seen, counts)
+            _count(hashes, ends[BAGS * words.posts], done, weight, seen, counts)
             done += len(chunk)
     # Features that only describe a word are few, and disguises bring out those that are rare in plain posts.
     posts_with = np.where(seen & IS_WORD, counts[:, 0], counts[:, 0] * len(posts))

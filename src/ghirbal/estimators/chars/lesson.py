@@ -23,7 +23,7 @@ from ghirbal.text.packed import chunks, pack
 # The chance that a word loses the features that name it, so that the word lists are learned, and that any one is lost.
 _WORD_DROPOUT, _FEATURE_DROPOUT = 0.15, 0.15
 _CATEGORY_WEIGHT = 0.5
-_SURE, _PLAINLY_HARMLESS, _PADDED = 0.8, 0.05, 0.3
+_SURE, _PLAINLY_HARMLESS, _PADDED = 0.8, 0.05, 0.2
 _SEARCHED_TOGETHER = 500
 
 

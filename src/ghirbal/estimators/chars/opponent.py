@@ -40,11 +40,11 @@ def _starred(word: str, rng: Random) -> str:
 def at_random(text: str, rng: Random) -> str:
     """Posts of every class get the same disguises, so that odd spelling alone is evidence of none."""
     draw = rng.random()
-    if draw < 0.3:
+    if draw < 0.2:
         return disguise(text, rng, _KINDS, rng.choice((0.1, 0.2, 0.4)), guard=False)
-    if draw < 0.55:
+    if draw < 0.6:
         return disguise(text, rng, _SLIPS, rng.choice((0.1, 0.2, 0.3)), guard=False)
-    if draw < 0.7:
+    if draw < 0.72:
         style = rng.choice((STYLES["spaced"], STYLES["stretched"], STYLES["digits"], rewrites.arabizi_word, _starred))
         return rewrites.rewrite_words(text, lambda word: style(word, rng) if rng.random() < 0.25 else word)
     whole = rng.choice((rewrites.arabizi_word, rewrites.arabizi_word, rewrites.dotless_word, _dots_moved))

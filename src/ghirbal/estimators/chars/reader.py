@@ -8,22 +8,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.estimators.chars.features import Evidence, hash_words
+from ghirbal.estimators.chars.features import BAGS, Evidence, hash_words
 from ghirbal.jit import kernel
 from ghirbal.text.hashing import ABSENT, Hashes, Vocabulary, column_of
 from ghirbal.text.matching.known import Known
 from ghirbal.text.matching.matcher import Matcher
 from ghirbal.text.matching.words import Bytes, Words, cut, text_keys
+from ghirbal.text.normalizer import Normalize
 from ghirbal.text.packed import Offsets, Packed, pack
 
 Columns = NDArray[np.int32]
 
 
 class Bags(NamedTuple):
-    """Word `i` sums the rows `columns[words[i]:words[i + 1]]`, and post `p` has the words from `posts[p]`."""
+    """Bag `i` sums the rows `columns[ends[i]:ends[i + 1]]`, and post `p` has the bags from `posts[p]`."""
 
     columns: Columns
-    words: Offsets
+    ends: Offsets
     posts: Offsets
 
     @classmethod
@@ -31,8 +32,8 @@ class Bags(NamedTuple):
         def offsets(each: list[Offsets]) -> Offsets:
             return np.concatenate([[0], *map(np.diff, each)]).cumsum()
 
-        columns, words, posts = map(list, zip(*parts, strict=True))
-        return cls(np.concatenate(columns), offsets(words), offsets(posts))
+        columns, ends, posts = map(list, zip(*parts, strict=True))
+        return cls(np.concatenate(columns), offsets(ends), offsets(posts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,13 +55,14 @@ class WordLists:
         return Matcher(self.entries, self.worth, self.costs)
 
     @cached_property
-    def _entry_keys(self) -> Hashes:
-        return text_keys(cut(pack(self.entries)))
+    def _entries(self) -> tuple[Words, Hashes]:
+        words = cut(Normalize().apply(pack(self.entries)))
+        return words, text_keys(words)
 
     def evidence(self, words: Words) -> Evidence:
         ranks, doubtful = self.known.ranks(words)
         return Evidence(
-            ranks, doubtful, self.matcher.find(words, doubtful), self.known.keys, self._entry_keys, self.groups
+            ranks, doubtful, self.matcher.find(words, doubtful), self.known.keys, *self._entries, self.groups
         )
 
 
@@ -75,7 +77,7 @@ class Reader:
 
     def bags(self, words: Words, evidence: Evidence, guessing: bool) -> Bags:
         hashes, ends = hash_words(words, evidence, guessing)
-        return Bags(_columns(hashes, ends, self.vocabulary.slots), ends, words.posts)
+        return Bags(_columns(hashes, ends, self.vocabulary.slots), ends, BAGS * words.posts)
 
 
 @kernel
@@ -96,10 +98,10 @@ def gathered(
     """Some of the posts, less some features: by chance, all that name a word, or any one of them."""
     starts, ends = bags.posts[posts], bags.posts[posts + 1]
     kept_posts = np.append(0, (ends - starts).cumsum())
-    draws = rng.random((bags.words[ends] - bags.words[starts]).sum() + kept_posts[-1], np.float32)
+    draws = rng.random((bags.ends[ends] - bags.ends[starts]).sum() + kept_posts[-1], np.float32)
     kept = Bags(np.empty(len(draws), np.int32), np.zeros(kept_posts[-1] + 1, np.int64), kept_posts)
     _gather(bags, starts, ends, naming, word_dropout, dropout, draws, kept)
-    return kept._replace(columns=kept.columns[: kept.words[-1]])
+    return kept._replace(columns=kept.columns[: kept.ends[-1]])
 
 
 @kernel
@@ -111,9 +113,9 @@ def _gather(
     for post in range(len(starts)):
         for word in range(starts[post], ends[post]):
             chance = 1.0 if draws[drawn] < word_dropout else dropout
-            for column in bags.columns[bags.words[word] : bags.words[word + 1]]:
+            for column in bags.columns[bags.ends[word] : bags.ends[word + 1]]:
                 drawn += 1
                 kept.columns[count] = column
                 count += not naming[column] or draws[drawn] >= chance
             words, drawn = words + 1, drawn + 1
-            kept.words[words] = count
+            kept.ends[words] = count

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ghirbal.estimators.chars.features import BAGS
 from ghirbal.estimators.chars.reader import Bags, Columns
-from ghirbal.jit import vectorised
+from ghirbal.jit import inline, vectorised
 from ghirbal.text.packed import Offsets
 
 Floats = NDArray[np.float32]
@@ -16,6 +17,9 @@ class Weights(NamedTuple):
     # A feature's embedding is its row of codes times its scale.
     codes: NDArray[np.int8]
     scales: Floats
+    # How far a word is taken for the entry that it may be a disguise of.
+    gate: Floats
+    gate_bias: Floats
     # A convolution over each word and its two neighbours, then a second layer on each word alone.
     near: Floats
     near_bias: Floats
@@ -31,17 +35,30 @@ class Weights(NamedTuple):
 
     def pooled(self, bags: Bags) -> Floats:
         """For each post, each channel's largest value, then its sum over the square root of the number of words."""
-        # One more word, with no features, stands beyond the ends of a post.
-        embedded = add_rows(bags.columns, np.append(bags.words, bags.words[-1]), self.codes, self.scales)
-        first = embedded.take(neighbours(bags.posts), axis=0).reshape(-1, len(self.near)) @ self.near
+        sums, posts = add_rows(bags.columns, bags.ends, self.codes, self.scales), bags.posts // BAGS
+        embedded = _mixed(sums, np.diff(bags.ends)[1::BAGS] > 0, self.gate, self.gate_bias)
+        first = embedded.take(neighbours(posts), axis=0).reshape(-1, len(self.near)) @ self.near
         first += self.near_bias
         np.maximum(first, 0, out=first)
-        return _pool(first, first @ self.deep, self.deep_bias, bags.posts)
+        return pool(_add_second(first, first @ self.deep, self.deep_bias), posts)
+
+
+@vectorised
+def _mixed(sums: Floats, is_guessed: NDArray[np.bool_], gate: Floats, bias: Floats) -> Floats:
+    """Each word between its two bags. One more word, of zeros, stands beyond the ends of a post."""
+    embedded = np.zeros((len(is_guessed) + 1, sums.shape[1]), np.float32)
+    for word in range(len(is_guessed)):
+        written, guess, trust = sums[BAGS * word], sums[BAGS * word + 1], np.float32(0)
+        if is_guessed[word]:
+            trust = np.float32(1 / (1 + np.exp(-bias[0] - (written * gate[:, 0]).sum())))
+        for at in range(len(written)):
+            embedded[word, at] = written[at] + trust * (guess[at] - written[at])
+    return embedded
 
 
 @vectorised
 def add_rows(columns: Columns, words: Offsets, rows: NDArray[Any], scales: Floats) -> Floats:
-    """Each word's embedding."""
+    """Each bag's embedding."""
     sums = np.zeros((len(words) - 1, rows.shape[1]), np.float32)
     for word in range(len(sums)):
         total = sums[word]
@@ -61,15 +78,28 @@ def neighbours(posts: Offsets) -> Offsets:
 
 
 @vectorised
-def _pool(first: Floats, second: Floats, bias: Floats, posts: Offsets) -> Floats:
-    channels = first.shape[1]
+def _add_second(first: Floats, second: Floats, bias: Floats) -> Floats:
+    for word in range(len(first)):
+        total, added = first[word], second[word]
+        for at in range(len(bias)):
+            total[at] += max(added[at] + bias[at], np.float32(0))
+    return first
+
+
+@inline
+def share_of(posts: Offsets, post: int) -> np.float32:
+    return np.float32((posts[post + 1] - posts[post] + 4) ** -0.5)
+
+
+@vectorised
+def pool(hidden: Floats, posts: Offsets) -> Floats:
+    channels = hidden.shape[1]
     pooled = np.zeros((len(posts) - 1, 2, channels), np.float32)
     for post in range(len(pooled)):
-        largest, total = pooled[post, 0], pooled[post, 1]
-        share = np.float32((posts[post + 1] - posts[post] + 4) ** -0.5)
+        largest, total, share = pooled[post, 0], pooled[post, 1], share_of(posts, post)
         for word in range(posts[post], posts[post + 1]):
+            values = hidden[word]
             for at in range(channels):
-                value = first[word, at] + max(second[word, at] + bias[at], np.float32(0))
-                largest[at] = max(largest[at], value)
-                total[at] += share * value
+                largest[at] = max(largest[at], values[at])
+                total[at] += share * values[at]
     return pooled.reshape(len(pooled), 2 * channels)
