@@ -57,7 +57,7 @@ def build_on_ready(model: Model, training: Training) -> None:
         log.info("The ready model's knowledge does not help on these labels, so it is left out.")
         return
     owns, columns, helds = [scale * own] * classes, [weights], [held]
-    for at, (name, (scale, _)) in enumerate(zip(model.categories_, policy.categories, strict=True), classes):
+    for at, (name, (scale, *_)) in enumerate(zip(model.categories_, policy.categories, strict=True), classes):
         lead = 1 + ready.categories_.index(name) if name in ready.categories_ else None
         sides = np.nan_to_num(np.stack([1 - targets[:, at], targets[:, at]], axis=1))
         alone = replace(blend, own=per_class(scale * logits[:, [at]]), targets=sides, harm=np.array([False, True]))

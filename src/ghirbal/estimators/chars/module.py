@@ -36,7 +36,7 @@ class CharsModule(nn.Module):
         embedded = functional.pad(written + trust * (guess - written), (0, 0, 0, 1))
         windows = embedded.index_select(0, tensor(neighbours(posts).ravel()))
         first = self.near(windows.view(len(written), self.near.in_features)).relu()
-        pooled = _Pool.apply((first + self.deep(first).relu()).float(), posts)  # type: ignore[no-untyped-call]
+        pooled = _Pool.apply((first + self.deep(first).relu()).float(), posts)
         logits: Tensor = self.head(self.dropout(pooled))
         return logits
 
