@@ -53,6 +53,12 @@ def _body(numbers):
     return b'{"texts":[%s]}' % b",".join(posts[at] + (b' %d"' % rounds if rounds else b'"') for rounds, at in places)
 
 
+async def _exchange(reader, writer, path, body):
+    writer.write(_HEAD % (path.encode(), len(body)) + body)
+    head = await reader.readuntil(b"\r\n\r\n")
+    return await reader.readexactly(int(_length_in(head)[1])), int(head[9:12])
+
+
 @dataclass
 class Tally:
     seconds: float = 0
@@ -69,13 +75,14 @@ class Tally:
 
 
 class Service:
-    def __init__(self, process, port):
+    def __init__(self, process, port, harmful):
         self.process, self.port, self.sent = psutil.Process(process.pid), port, 0
-        # Of each answered post: its number, whether its label was offensive, and its score for that.
+        self.harmful = harmful
+        # Of each answered post: its number, whether its label was the harmful one, and its score for that.
         self.answers = array("d")
 
     def megabytes(self):
-        return sum(one.memory_info().rss for one in [self.process, *self.process.children()]) / 1e6
+        return sum(one.memory_info().rss for one in [self.process, *self.process.children(recursive=True)]) / 1e6
 
     def load(self, *loads):
         """Run `requests` side by side, and give their tallies."""
@@ -104,29 +111,37 @@ class Service:
         tally.seconds = time.perf_counter() - start
         return tally
 
+    async def posting(self, texts, seconds, rate):
+        """These texts, one at a time, at most `rate` a second."""
+        reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
+        end = time.perf_counter() + seconds
+        while time.perf_counter() < end:
+            body = json.dumps({"texts": [next(texts)]}).encode()
+            (_, status), _ = await asyncio.gather(_exchange(reader, writer, "/v1/classify", body), asyncio.sleep(1 / rate))
+            assert status == 200
+        writer.close()
+
     async def _ask(self, reader, writer, path, texts, tally):
         numbers = range(self.sent, self.sent + texts)
         self.sent, body, start = numbers.stop, _body(numbers), time.perf_counter()
-        writer.write(_HEAD % (path.encode(), len(body)) + body)
-        head = await reader.readuntil(b"\r\n\r\n")
-        content, status = await reader.readexactly(int(_length_in(head)[1])), int(head[9:12])
+        content, status = await _exchange(reader, writer, path, body)
         tally.statuses[status] += 1
         (tally.waits if status == 200 else tally.refusal_waits).append(time.perf_counter() - start)
         for number, result in zip(numbers, json.loads(content)["results"], strict=True) if status == 200 else ():
-            self.answers.extend((number, result["label"] == "offensive", result["scores"]["offensive"]))
+            self.answers.extend((number, result["label"] == self.harmful, result["scores"][self.harmful]))
 
     def wrong_answers(self, model):
         """How many of the answers so far differ from the library's."""
         numbers, flagged, scores = np.reshape(self.answers, (-1, 3)).T
         expected = model.predict_proba([post(int(number)) for number in numbers])
-        offensive = model.classes_.tolist().index("offensive")
-        other_label = (model.policy_.choose(expected) == offensive) != flagged
-        wrong = other_label | (abs(expected[:, offensive] - scores) > _TOLERANCE)
+        harmful = model.classes_.tolist().index(self.harmful)
+        other_label = (model.policy_.choose(expected) == harmful) != flagged
+        wrong = other_label | (abs(expected[:, harmful] - scores) > _TOLERANCE)
         return f"{wrong.sum():,} of {len(wrong):,}"
 
 
 @contextmanager
-def running(*arguments):
+def running(*arguments, harmful="offensive"):
     """The service that `python -m ARGUMENTS --port N` starts."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -136,7 +151,7 @@ def running(*arguments):
                 if process.poll() is not None:
                     raise RuntimeError("The service did not start.")
                 time.sleep(0.1)
-            yield Service(process, port)
+            yield Service(process, port, harmful)
         finally:
             process.terminate()
 

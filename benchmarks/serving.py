@@ -28,7 +28,7 @@ _WRAPPER_PATHS = ("/threads", "/loop")
 @contextmanager
 def served(model):
     with running("ghirbal", "serve", model) as service:
-        # The explanation also waits for the second process to start.
+        # The explanation also waits for its helper to start.
         service.load(service.requests(1, CONNECTIONS), service.requests(0.1, 1, path="/v1/explain"))
         yield service
 
