@@ -117,7 +117,9 @@ class Service:
         end = time.perf_counter() + seconds
         while time.perf_counter() < end:
             body = json.dumps({"texts": [next(texts)]}).encode()
-            (_, status), _ = await asyncio.gather(_exchange(reader, writer, "/v1/classify", body), asyncio.sleep(1 / rate))
+            (_, status), _ = await asyncio.gather(
+                _exchange(reader, writer, "/v1/classify", body), asyncio.sleep(1 / rate)
+            )
             assert status == 200
         writer.close()
 

@@ -25,7 +25,9 @@ def _slow_posts():
     """Spaced letters, dotless words and made-up Arabizi: at the limit, and as long as the short queue takes."""
     rng = Random(0)
     kinds = [("ابتثجحخدسشصعغفقلمنهوي", 1), ("ٮڡٯںحرسصطع", 6), ("abdefhiklmnorstuwy23579", 7)]
-    for (letters, size), length in cycle([(kind, n) for kind in kinds for n in (Limits.text_characters, SHORT_CHARACTERS)]):
+    for (letters, size), length in cycle(
+        [(kind, n) for kind in kinds for n in (Limits.text_characters, SHORT_CHARACTERS)]
+    ):
         yield " ".join("".join(rng.choices(letters, k=size)) for _ in range(length // size))[:length]
 
 

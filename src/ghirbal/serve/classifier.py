@@ -72,6 +72,7 @@ class Classifier:
         ]
 
     def _details(self, limits: Limits) -> Details:
+        policy = self.model.policy_
         return Details(
             name=self.source.name,
             kind=self.model.kind,
@@ -79,9 +80,9 @@ class Classifier:
             ghirbal_version=__version__,
             classes=self.classes,
             harmful=self.model.harmful_,
-            categories=list(self.model.categories_),
-            review_above=self.model.policy_.review_above,
-            block_above=self.model.policy_.block_above,
+            categories={name: policy.category_threshold(at) for at, name in enumerate(self.model.categories_)},
+            review_above=policy.review_above,
+            block_above=policy.block_above,
             profile=self.model.profile_.name,
             scripts=self.scripts,
             languages=self.model.languages_,

@@ -71,7 +71,7 @@ class Metrics:
             self._model.labels(*self._served).set(0)
         self._served = classifier.details["kind"], classifier.version
         self._model.labels(*self._served).set(1)
-        if (quantiles := getattr(classifier.model.policy_, "risk_quantiles", ())) != self._drift.quantiles:
+        if (quantiles := classifier.model.policy_.risk_quantiles) != self._drift.quantiles:
             self._drift = Drift(quantiles)
             self._distance.set(float("nan"))
 

@@ -19,7 +19,6 @@ _DISGUISED_WORDS = 3
 
 
 def explained(classifier: Classifier, texts: list[str], method: str) -> list[Explained]:
-    harmful = list(classifier.model.policy_.harmful)
     return [
         Explained(
             **result,
@@ -27,7 +26,7 @@ def explained(classifier: Classifier, texts: list[str], method: str) -> list[Exp
             words=found.words,
             spans=found.spans,
             weights=found.of(result["label"]).weights.tolist(),
-            harm_weights=found.class_weights[harmful].sum(axis=0).tolist() if harmful else None,
+            harm_weights=None if found.harm_weights is None else found.harm_weights.tolist(),
             base=found.of(result["label"]).base,
             direction=direction(found.text),
         )

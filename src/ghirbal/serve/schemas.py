@@ -109,7 +109,7 @@ class Details(TypedDict):
     ghirbal_version: str
     classes: list[str]
     harmful: list[str]
-    categories: list[str]
+    categories: Annotated[dict[str, float], Field(description="The probability above which a post has each.")]
     review_above: float
     block_above: float
     profile: str

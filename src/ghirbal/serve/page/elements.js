@@ -2,8 +2,6 @@
 
 import { hasPhrase, say } from "./language.js";
 
-const LIKELY = 0.5;
-
 export const byId = (id) => document.getElementById(id);
 export const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
@@ -17,9 +15,9 @@ export const said = (tag, className, name, values) => say(make(tag, { className 
 export const chips = (names) => names.map((name) => said("span", "chip", name));
 export const postBox = (post) => make("p", { className: "post", dir: post.direction }, post.text);
 
-// The categories that a post likely belongs to, the likeliest first.
-export function categoryChips({ categories }) {
-  const likely = Object.entries(categories).filter(([, share]) => share >= LIKELY).sort((a, b) => b[1] - a[1]);
+// The categories whose thresholds a post is above, the likeliest first.
+export function categoryChips({ categories }, thresholds) {
+  const likely = Object.entries(categories).filter(([name, share]) => share > thresholds[name]).sort((a, b) => b[1] - a[1]);
   return likely.map(([name, share]) => make("span", { className: "chip category" }, categoryName(name), " ", make("bdi", {}, percent(share))));
 }
 

@@ -59,7 +59,7 @@ function bars(shares, nameOf, toneOf) {
 
 function showVerdict(text, result) {
   const { harmful } = session.model;
-  const toneOf = (name) => (harmful.length ? (harmful.includes(name) ? "block" : "allow") : "");
+  const toneOf = (name) => (harmful.length ? (harmful.includes(name) ? "harmful" : "harmless") : "");
   byId("verdict").className = `banner ${result.decision ?? ""}`;
   byId("verdict").replaceChildren(
     ...(result.decision ? [said("h2", "", result.decision)] : []),
@@ -69,7 +69,7 @@ function showVerdict(text, result) {
     bars(result.scores, (name) => make("bdi", {}, name), toneOf),
   );
   byId("categories").hidden = !Object.keys(result.categories).length;
-  byId("category-bars").replaceChildren(bars(result.categories, categoryName, () => "block"));
+  byId("category-bars").replaceChildren(bars(result.categories, categoryName, () => "harmful"));
   byId("unfamiliar").hidden = !result.unfamiliar_script || result.reason === "unreadable-text";
   Object.assign(byId("words"), { textContent: text, dir: "auto" });
   byId("legend").replaceChildren(said("span", "", "working"));
@@ -82,7 +82,7 @@ function showWords(text, result) {
   // Spans count code points, and JavaScript's strings do not.
   const characters = Array.from(text);
   const cut = (start, end) => characters.slice(start, end).join("");
-  // Red and green only ever mean harmful and harmless. A model with no harmful class gets other colours.
+  // Orange and blue only ever mean harmful and harmless. A model with no harmful class gets other colours.
   const [weights, ways] = result.harm_weights ? [result.harm_weights, ["harmful", "harmless"]] : [result.weights, ["towards", "away"]];
   const heaviest = Math.max(...weights.map(Math.abs), HEAVY);
   const pieces = [];

@@ -27,7 +27,7 @@ export function makeRow(post, columns, actions) {
     "li",
     { tabIndex: -1 },
     make("div", {}, standing(result), said("div", "note row", "row", post), change),
-    make("div", {}, postBox(post), cellsOf(post, columns), ...categoryChips(result), ...marks, ...notes),
+    make("div", {}, postBox(post), cellsOf(post, columns), ...categoryChips(result, session.model.categories), ...marks, ...notes),
     make("div", { className: "controls" }, choice, agree, button("why", () => actions.why(post)), undo),
   );
   const refresh = () => {

@@ -23,6 +23,11 @@ def _kind(name: str) -> tuple[str | None, bool]:
     return _KINDS.get(tuple(name_words(name))), is_spam(name)
 
 
+def thresholds(details: Details) -> dict[str, float]:
+    """For the kinds that are categories, the probability above which a post has each."""
+    return {kind: threshold for name, threshold in details["categories"].items() if (kind := _kind(name)[0])}
+
+
 def harms(result: Result, details: Details) -> dict[str, float]:
     """The probability of each kind that the model has a category or a harmful class for, and of no other."""
     classes = {name: result["scores"][name] for name in details["harmful"]}

@@ -9,20 +9,20 @@ from pydantic import BaseModel
 from ghirbal.serve.answers import answer
 from ghirbal.serve.limits import Refusal
 from ghirbal.serve.protocols.bodies import described, parsed
-from ghirbal.serve.protocols.harms import TOXIC, harms
+from ghirbal.serve.protocols.harms import TOXIC, harms, thresholds
 from ghirbal.serve.schemas import Details, Result
 from ghirbal.serve.service import Service
 
 PATH = "/v1/moderations"
-# Each of OpenAI's categories, and the kinds of harm whose highest score it takes.
-CATEGORIES: dict[str, tuple[str, ...]] = {
-    "harassment": ("insult",),
-    "harassment/threatening": ("threat",),
-    "hate": ("hate",),
-    "sexual": ("obscene",),
-    "violence": ("threat",),
-    **dict.fromkeys(["hate/threatening", "illicit", "illicit/violent", "sexual/minors"], ()),
-    **dict.fromkeys(["self-harm", "self-harm/instructions", "self-harm/intent", "violence/graphic"], ()),
+# The kind of harm whose score each of OpenAI's categories takes. The rest are not judged.
+CATEGORIES = {
+    "harassment": "insult",
+    "harassment/threatening": "threat",
+    "hate": "hate",
+    "sexual": "obscene",
+    "violence": "threat",
+    **dict.fromkeys(["hate/threatening", "illicit", "illicit/violent", "sexual/minors", "violence/graphic"], ""),
+    **dict.fromkeys(["self-harm", "self-harm/instructions", "self-harm/intent"], ""),
 }
 _LIKELY = 0.5
 _ERROR_TYPES = {429: "rate_limit_error", 500: "server_error", 503: "server_error"}
@@ -76,18 +76,18 @@ def _moderation(result: Result, details: Details) -> dict[str, Any]:
     if TOXIC in found and not result["categories"]:
         # Harassment is OpenAI's widest category, so it stands for harm of no named kind.
         found.setdefault("insult", found[TOXIC])
-    judged = {name: [found[kind] for kind in kinds if kind in found] for name, kinds in CATEGORIES.items()}
-    scores = {name: max(each, default=0.0) for name, each in judged.items()}
+    judged = {kind: found[kind] for kind in CATEGORIES.values() if kind in found}
     # Clients act on `flagged`, so a harmless post that only awaits review is not flagged.
     is_harmful = result["label"] in details["harmful"] and result["decision"] != "allow"
-    flagged = is_harmful or result["decision"] == "block"
-    # Of a harmful post, the likeliest category is always named.
-    least = min(_LIKELY, max(scores.values())) if is_harmful else _LIKELY
+    flagged, above = is_harmful or result["decision"] == "block", thresholds(details)
+    named = {kind for kind, score in judged.items() if flagged and score > above.get(kind, _LIKELY)}
+    if is_harmful and judged and not named:
+        named.add(max(judged, key=judged.__getitem__))
     return {
         "flagged": flagged,
-        "categories": {name: flagged and bool(judged[name]) and score >= least for name, score in scores.items()},
-        "category_scores": scores,
-        "category_applied_input_types": {name: ["text"] if each else [] for name, each in judged.items()},
+        "categories": {name: kind in named for name, kind in CATEGORIES.items()},
+        "category_scores": {name: judged.get(kind, 0.0) for name, kind in CATEGORIES.items()},
+        "category_applied_input_types": {name: ["text"] * (kind in judged) for name, kind in CATEGORIES.items()},
         "decision": result["decision"],
         "reason": result["reason"],
     }
