@@ -37,6 +37,10 @@ Prevalence = Annotated[
 ]
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, metavar="N", help="The seed of every random choice.")]
 Exact = Annotated[bool, Option("--exact", help="Run a transformer in float32 instead of integers.")]
+RulesFile = Annotated[
+    Path | None,
+    Option("--rules", metavar="FILE", help="A TOML file of words to block, review or allow, and categories' actions."),
+]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 # Control characters in a post could drive the terminal.

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,6 +22,10 @@ from ghirbal.models.labels import harmful_classes
 from ghirbal.models.policy import Policy, Validation
 from ghirbal.models.predictions import Assessment, Predictions, classify
 from ghirbal.models.prior import Prior
+from ghirbal.models.rules.deciding import check_rules, classify_by_rules
+from ghirbal.models.rules.file import read_rules
+from ghirbal.models.rules.masking import mask
+from ghirbal.models.rules.rules import Rules
 from ghirbal.models.seen import SEEN_FILE, Fingerprints, among
 from ghirbal.models.storage import MODEL_FOLDER
 from ghirbal.models.targets import check_category_classes, checked_weights, target_matrix
@@ -69,6 +74,8 @@ class Model:
     # Set by `ghirbal.train` and `harden`, which counts the first training too.
     training_seconds_: float | None = field(default=None, init=False, repr=False)
     validation_: Validation | None = field(default=None, init=False, repr=False)
+    # Not saved: `with_rules` and `ghirbal.load` set it.
+    rules: Rules | None = field(default=None, init=False, repr=False)
 
     @classmethod
     def around(cls, estimator: Estimator, classes: Iterable[Any], numbered: bool = False) -> Self:
@@ -134,14 +141,30 @@ class Model:
         `readings` adds the text that decided each post.
         """
         self.check_fitted()
-        return Predictions.joined([classify(self, chunk, readings) for chunk in [*chunks(as_texts(texts))] or [[]]])
+        answer = partial(classify_by_rules, self, self.rules) if self.rules else partial(classify, self)
+        return Predictions.joined([answer(chunk, readings) for chunk in [*chunks(as_texts(texts))] or [[]]])
+
+    def mask(self, texts: Iterable[str]) -> list[str]:
+        """The posts with a star for each character of their abusive words, disguised or not. Nothing else changes."""
+        return [text for chunk in chunks(as_texts(texts)) for text in mask(self, chunk, self.classify(chunk))]
+
+    def with_rules(self, rules: StrPath | Rules | None) -> Self:
+        """A copy that obeys this rules file in place of any other. None gives a copy with no rules."""
+        other = copy.copy(self)
+        other.rules = rules if rules is None or isinstance(rules, Rules) else read_rules(rules)
+        if other.rules:
+            self.check_fitted()
+            check_rules(other, other.rules)
+        return other
 
     def predict(self, texts: Iterable[str]) -> NDArray[Any]:
         """Labels, by the threshold chosen on validation data: not always the likeliest class."""
         return self.classify(texts).labels
 
     def predict_proba(self, texts: Iterable[str]) -> Scores:
-        """Calibrated probabilities, one column for each of `classes_`."""
+        """Calibrated probabilities, one column for each of `classes_`. A post that a rule blocks has a risk of 1."""
+        if self.rules:
+            return self.classify(texts).probabilities
         reader = self.reader()
         return self._probabilities(Texts(packed, reader.read(packed)) for packed in map(pack, chunks(as_texts(texts))))
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ghirbal.models.model import Model
 from ghirbal.models.registry import load
+from ghirbal.models.rules.rules import Rules
 
 
 @dataclass
@@ -24,13 +25,13 @@ class Portable:
             self.model.save(folder)
             paths = (path for path in Path(folder).rglob("*") if path.is_file())
             files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-        return _arrive, (files, self.model.estimator.is_exact)
+        return _arrive, (files, self.model.estimator.is_exact, self.model.rules)
 
 
-def _arrive(files: dict[str, bytes], exact: bool) -> Portable:
+def _arrive(files: dict[str, bytes], exact: bool, rules: Rules | None) -> Portable:
     folder = TemporaryDirectory(prefix="ghirbal-model-")
     for name, content in files.items():
         Path(folder.name, name).parent.mkdir(parents=True, exist_ok=True)
         Path(folder.name, name).write_bytes(content)
-    model = load(folder.name)
+    model = load(folder.name).with_rules(rules)
     return Portable(model.exact() if exact else model, folder)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ghirbal.estimators.base import Estimator
 from ghirbal.estimators.scores import Scores
 from ghirbal.models.policy import Policy
+from ghirbal.models.rules.matches import RuleMatch
 from ghirbal.text import Profile
 from ghirbal.text.languages import unreadable
 from ghirbal.text.packed import Packed, pack
@@ -36,6 +37,7 @@ class Assessor(Protocol):
     languages_: list[str] | None
     profile_: Profile
     policy_: Policy
+    false_positive_budget: float
 
     @property
     def guesses(self) -> bool: ...
@@ -56,12 +58,15 @@ class Predictions:
     risks: Scores | None
     # `allow`, `review` or `block`.
     decisions: NDArray[np.str_] | None
-    # Why a post goes to review, other than its risk: `guessed-reading`, `unreadable-text` or `work-limit`; else "".
+    # What decided a post, other than its risk: `guessed-reading`, `unreadable-text`, `work-limit`, `rule` or
+    # `doubtful-rule`; else "".
     reasons: NDArray[np.str_] | None
     # On request, each post with its disguises undone, as in the reading that decided it.
     readings: list[str] | None
     # For each of the model's categories, each post's probability of it. Most models have none.
     categories: dict[str, Scores]
+    # The rules that fired in each post, with their places in its raw text.
+    rules: list[tuple[RuleMatch, ...]]
 
     @classmethod
     def joined(cls, parts: Sequence[Predictions]) -> Predictions:
@@ -72,7 +77,8 @@ class Predictions:
         readings = None if parts[0].readings is None else [text for part in parts for text in part.readings or ()]
         categories = {name: np.concatenate([part.categories[name] for part in parts]) for name in parts[0].categories}
         columns = {name: column(name) for name in ("labels", "probabilities", "risks", "decisions", "reasons")}
-        return cls(**columns, readings=readings, categories=categories)
+        rules = [fired for part in parts for fired in part.rules]
+        return cls(**columns, readings=readings, categories=categories, rules=rules)
 
 
 def classify(model: Assessor, texts: Sequence[str], readings: bool) -> Predictions:
@@ -91,7 +97,7 @@ def classify(model: Assessor, texts: Sequence[str], readings: bool) -> Predictio
     shown = shown_readings(texts, model.reader(), guessed, illegible) if readings else None
     labels = model.classes_[policy.choose(probabilities)]
     named = dict(zip(model.categories_, categories.T, strict=True))
-    return Predictions(labels, probabilities, risks, decisions, reasons, shown, named)
+    return Predictions(labels, probabilities, risks, decisions, reasons, shown, named, [()] * len(texts))
 
 
 def _rests_on_a_guess(model: Assessor, written: Packed, reading: Reading, decisions: NDArray[np.str_]) -> Mask:

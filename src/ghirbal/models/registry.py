@@ -50,14 +50,16 @@ def create(name: str, **settings: Any) -> Model:
     return model.set_params(**{setting: value for setting, value in settings.items() if value is not None})
 
 
-def load(source: ModelSource, exact: bool = False) -> Model:
+def load(source: ModelSource, exact: bool = False, *, rules: StrPath | None = None) -> Model:
     """Open a model.
 
     Args:
         source: A Ghirbal folder, a Hugging Face classifier, a `module:object` name or any object with `predict_proba`.
         exact: Run a transformer in float32.
+        rules: A TOML file of words to block, review or allow, and of each category's action.
     """
-    return _open(source).exact() if exact else _open(source)
+    model = _open(source).exact() if exact else _open(source)
+    return model if rules is None else model.with_rules(rules)
 
 
 def _open(source: Any) -> Model:

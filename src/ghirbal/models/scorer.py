@@ -16,7 +16,7 @@ class Scorer:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._as_written = model.reads_written
+        self._as_written = model.reads_written or model.rules is not None
         self.queries = 0
         self.forward_passes = 0
         self._rows: dict[str, int] = {}

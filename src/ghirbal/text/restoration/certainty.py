@@ -27,7 +27,7 @@ _LEAST_SHARE = 0.8
 
 
 @cache
-def _readings() -> dict[str, list[str]]:
+def sign_readings() -> dict[str, list[str]]:
     """The letters that one or two signs may stand for; "" if they may be noise or a short vowel."""
     readings = defaultdict(list)
     for table in (script.ARABIZI, script.DIGIT_LETTERS, script.LEET):
@@ -58,7 +58,7 @@ def spells(written: str, word: str) -> bool:
             reached[at + 1] |= reached[at]
         for width, spelling in ((1, sign), (2, written[at : at + 2])):
             if at + width <= len(written):
-                letters = (spelling, *_readings().get(spelling, ()), *(alike if width == 1 else ""))
+                letters = (spelling, *sign_readings().get(spelling, ()), *(alike if width == 1 else ""))
                 reached[at + width] |= {done + 1 for done in reached[at] if word[done : done + 1] in letters}
     return len(word) in reached[-1]
 

@@ -1,0 +1,155 @@
+"""How sure it is that a stretch of a post means an entry. The matcher finds too much for a rule to act on."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice, product
+
+from ghirbal.models.rules.inflection import PREFIXES, SUFFIXES, Verdict, affixes, judge_form, judge_word, splits, stems
+from ghirbal.models.rules.ordinary import (
+    COMMON,
+    count,
+    is_abusive,
+    is_valid,
+    outline,
+    uses,
+    words_by_outline,
+)
+from ghirbal.text.restoration.certainty import sign_readings, spells
+from ghirbal.text.restoration.prices import NAT
+
+_PIECE = re.compile(r"(?:[^\W_]|\*\*+)+")
+_SENTENCE_END = re.compile(r"[.!?؟،,؛;:] ")
+_DOTLESS = frozenset("ٮڡٯ")
+_ORDINARY_LETTERS = re.compile("[ء-ي]+|[a-z]+")
+# A misspelling is taken for an entry of this many letters if it costs no more than this: for a short entry, a changed
+# dot or sound; for a long one, any one slip.
+_SLIPS = {4: 6 * NAT, 5: 10 * NAT}
+_MOST_DIGIT_READINGS = 64
+
+
+@lru_cache(maxsize=100_000)
+def judge_written(written: str, entry: str) -> Verdict:
+    """For a stretch that has the entry's very letters."""
+    pieces, words = _PIECE.findall(written), entry.split()
+    if not pieces or not entry.replace(" ", "").isalnum():
+        return Verdict.CERTAIN
+    if len(words) == 1:
+        return judge_word("".join(pieces), entry)
+    if len(pieces) < len(words):
+        # Words run together, unless that makes an ordinary word.
+        joined = "".join(pieces)
+        clean = is_abusive(joined) or not is_valid(joined)
+        fits = clean and _cuts_at_words(pieces, words) and any(splits(joined, "".join(words)))
+        return Verdict.CERTAIN if fits else Verdict.OTHER_WORD
+    if pieces[1:-1] != words[1:-1] or not (pieces[0].endswith(words[0]) and pieces[-1].startswith(words[-1])):
+        return Verdict.OTHER_WORD
+    verdict = min(judge_word(pieces[0], words[0]), judge_word(pieces[-1], words[-1]))
+    if pieces[-1].removeprefix(words[-1]) in ("ك", "كم", "ها", "هم") and pieces[0] == words[0]:
+        verdict = Verdict.CERTAIN
+    return min(verdict, Verdict.DOUBTFUL) if _SENTENCE_END.search(written) else verdict
+
+
+def _cuts_at_words(pieces: list[str], words: list[str]) -> bool:
+    return all(any(piece.endswith(word) for word in words) for piece in pieces[:-1])
+
+
+@lru_cache(maxsize=100_000)
+def judge_disguised(written: str, entry: str, cost: int) -> Verdict:
+    """For a stretch that the matcher can read as the entry at this `cost`."""
+    pieces = _PIECE.findall(written)
+    joined, letters = "".join(pieces), entry.replace(" ", "")
+    if _are_words(pieces, written) or (len(pieces) == 1 and _is_inflected_word(joined)):
+        return Verdict.OTHER_WORD
+    verdicts = [
+        min(judge_form(*parts, letters), _among_rivals(joined, "".join(parts), letters))
+        for parts in _readings(joined, letters)
+    ]
+    if verdicts:
+        # Two letters apart, or a piece of a longer entry beside an ordinary word, can be chance.
+        by_chance = len(pieces) > 1 and (len(joined) < 3 or (" " in written and any(map(_is_long_word, pieces))))
+        return min(max(verdicts), Verdict.DOUBTFUL) if by_chance and " " not in entry else max(verdicts)
+    if not _is_misspelling(joined, letters):
+        return Verdict.OTHER_WORD
+    is_odd = not _ORDINARY_LETTERS.fullmatch(joined) or "*" in written
+    if (len(pieces) > entry.count(" ") + 1 and " " in written and len(pieces) < len(joined)) or is_valid(joined):
+        return Verdict.OTHER_WORD
+    shortest = min(map(len, _slipped_words(pieces, entry)), default=len(letters))
+    return Verdict.DOUBTFUL if cost <= _SLIPS.get(min(shortest + 2 * is_odd, 5), -1) else Verdict.OTHER_WORD
+
+
+def _is_misspelling(written: str, entry: str) -> bool:
+    """Not a longer word that holds the entry, or something like it."""
+    if entry in written or (len(entry) > 4 and entry[1:] in written and entry[0] in "وفبلكماتين"):
+        return False
+    prefixes, suffixes = affixes(entry)
+    around = max(map(len, filter(written.startswith, prefixes))) + max(map(len, filter(written.endswith, suffixes)))
+    return len(written) - around <= len(entry) + 1
+
+
+def _slipped_words(pieces: list[str], entry: str) -> list[str]:
+    return [word for word in entry.split() if not any(word in piece for piece in pieces)]
+
+
+def _is_long_word(piece: str) -> bool:
+    return len(piece) > 2 and count(piece) >= COMMON
+
+
+def _are_words(pieces: list[str], written: str) -> bool:
+    """Whether the pieces read as they stand. A lone letter among words is a clitic or an initial."""
+    words = [piece for piece in pieces if len(piece) > 1]
+    is_spaced = " " in written and len(pieces) - len(words) < 2
+    return bool(words) and is_spaced and all(is_valid(word) or word.isdigit() for word in words)
+
+
+def _is_inflected_word(word: str) -> bool:
+    """Whether it is a common harmless word with clitics."""
+    starts = [size for size in range(5) if word[:size] in PREFIXES]
+    ends = [len(word) - size for size in range(4) if word[len(word) - size :] in SUFFIXES]
+    cores = (word[start:end] for start in starts for end in ends)
+    return any(len(core) > 3 and count(core) >= COMMON and not is_abusive(core) for core in cores)
+
+
+def _readings(written: str, entry: str) -> Iterator[tuple[str, str, str]]:
+    """The prefixes, stems and suffixes that the signs spell with no letter changed for another ordinary one."""
+    is_dotless, shape = not _DOTLESS.isdisjoint(written), outline(written)
+    prefixes, suffixes = map(_outlined, affixes(entry))
+    for start in range(min(5, len(written))):
+        for end in range(max(start + 2, len(written) - 3), len(written) + 1):
+            for prefix, suffix in product(prefixes.get(shape[:start], ()), suffixes.get(shape[end:], ())):
+                for stem in stems(entry):
+                    word = prefix + stem + suffix
+                    if (is_dotless and _lacks_only_dots(written, word)) or spells(written, word):
+                        yield prefix, stem, suffix
+
+
+@lru_cache(maxsize=4)
+def _outlined(parts: frozenset[str] | tuple[str, ...]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for part in sorted(parts):
+        found.setdefault(outline(part), []).append(part)
+    return found
+
+
+def _lacks_only_dots(written: str, word: str) -> bool:
+    # Normalising reads a dotless final ن or ي as the dotted letter, which `outline` makes a tooth again.
+    return outline(written) == outline(word) and all(
+        seen in (letter, outline(letter), "ٯ") or seen.isdigit() for seen, letter in zip(written, word, strict=True)
+    )
+
+
+def _among_rivals(written: str, word: str, entry: str) -> Verdict:
+    """Dotless letters and digits may spell an innocent word just as well."""
+    if _DOTLESS.isdisjoint(written):
+        options = [sign_readings().get(sign, [sign]) if sign.isdigit() else [sign] for sign in written]
+        others = ["".join(letters) for letters in islice(product(*options), _MOST_DIGIT_READINGS)]
+    else:
+        others = [other for other in words_by_outline().get(outline(written), ()) if _lacks_only_dots(written, other)]
+    return against_rivals([other for other in others if other != word], word, entry)
+
+
+def against_rivals(others: list[str], word: str, entry: str) -> Verdict:
+    """How the word stands against the other words that the same signs spell."""
+    innocent = (other for other in others if not is_abusive(other) and not judge_word(other, entry))
+    rival, own = max(map(count, innocent), default=0), max(count(word), uses(entry) // 2, COMMON)
+    return Verdict.CERTAIN if rival < own else Verdict.DOUBTFUL if rival < 10 * own else Verdict.OTHER_WORD
