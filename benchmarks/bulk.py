@@ -2,7 +2,6 @@
 
 import csv
 import filecmp
-import json
 import subprocess
 import sys
 import time
@@ -11,22 +10,14 @@ from importlib.util import find_spec
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import ghirbal
 from benchmarks._peers import FastText
-from benchmarks.harness import SHARED, Figure, task, timed
+from benchmarks.harness import GHIRBAL, SHARED, Cost, Figure, python, task
 from ghirbal.data import stream_texts
 
 MILLION = 1_000_000
 
-# The process reports on itself, since its parent's figures would count Ray's other processes.
-MEASURED = """
-import atexit, json, re, time
-peak = lambda: int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
-atexit.register(lambda: print(json.dumps([time.process_time(), peak()])))
-"""
-OURS = "from ghirbal.cli.app import start; start()"
 PREPARE = """
 import sys, pathlib, tempfile
 from ghirbal.vectors.encoding import Posts, encode_corpus
@@ -50,15 +41,6 @@ ARCLEAN = PANDAS.format(
     setup="from camel_tools.utils.charmap import CharMapper; arclean = CharMapper.builtin_mapper('arclean')",
     work="chunk['cleaned'] = chunk.text.map(arclean)",
 )
-
-
-class Cost(NamedTuple):
-    seconds: float
-    processor_seconds: float
-    megabytes: float
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.processor_seconds:.1f} s of processor, {self.megabytes:.0f} MB"
 
 
 def run() -> Iterator[Figure]:
@@ -104,13 +86,13 @@ def ten_million(folder: Path) -> Iterator[Figure]:
 def killed(folder: Path) -> Iterator[Figure]:
     whole, output = folder / "predict-1.csv", folder / "resumed.csv"
     command = ("predict", folder / "model", folder / "1.csv", "-o", output)
-    with subprocess.Popen([sys.executable, "-c", OURS, *command]) as job:
+    with subprocess.Popen([sys.executable, "-c", GHIRBAL, *command]) as job:
         blocks = Path(f"{output}.ghirbal-work", "blocks")
         while job.poll() is None and not (blocks.exists() and blocks.stat().st_size > 0.9 * whole.stat().st_size):
             time.sleep(0.02)
         job.kill()
     assert not output.exists()
-    cost = python(OURS, *command)
+    cost = python(GHIRBAL, *command)
     yield Figure("`predict`, 1 million, run again after a kill at 90%", f"{cost}; {sameness(output, whole)}")
 
 
@@ -131,10 +113,4 @@ def sameness(first: Path, second: Path) -> str:
 
 def ours(folder: Path, command: str, size: str, *options: str) -> Cost:
     model, output = [folder / "model"] * (command == "predict"), folder / f"{command}-{size}{''.join(options)}.csv"
-    return python(OURS, command, *model, folder / f"{size}.csv", "-o", output, *options)
-
-
-def python(code: str, *arguments: object) -> Cost:
-    line = [sys.executable, "-c", MEASURED + code, *map(str, arguments)]
-    out, seconds = timed(lambda: subprocess.check_output(line))
-    return Cost(seconds, *json.loads(out))
+    return python(GHIRBAL, command, *model, folder / f"{size}.csv", "-o", output, *options)

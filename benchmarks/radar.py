@@ -7,7 +7,8 @@ import numpy as np
 
 from benchmarks._radar_members import BARE, MEMBERS, answers, posts, questions, targets, training
 from benchmarks.harness import Figure
-from ghirbal.evaluation.differences import difference, macro_f1
+from ghirbal.evaluation.differences import difference
+from ghirbal.evaluation.metrics import macro_f1
 from ghirbal.models import create
 from ghirbal.models.ensembles.mixing import Opinion, weighted_mean
 from ghirbal.models.policy import Policy

@@ -1,8 +1,5 @@
 """Scoring the osact4 test set with a fine-tuned MiniLM, against the `transformers` pipeline."""
 
-import os
-import subprocess
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -11,7 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import ghirbal
-from benchmarks.harness import SHARED, Figure, task, timed
+from benchmarks.harness import SHARED, Figure, command, task, timed
 
 MODEL = SHARED / "models" / "osact4-minilm"
 # The scorers take turns, so that a change in the machine's load falls on all alike.
@@ -41,12 +38,9 @@ def _ours(arithmetic):
 
 
 def _command_seconds():
-    command = [sys.executable, "-m", "ghirbal", "predict", MODEL, SHARED / "data" / "tasks" / "osact4" / "test.csv"]
+    posts = SHARED / "data" / "tasks" / "osact4" / "test.csv"
     with TemporaryDirectory() as cache:
-        once = partial(
-            subprocess.run, command, check=True, capture_output=True, env=os.environ | {"XDG_CACHE_HOME": cache}
-        )
-        return timed(once)[1], timed(once)[1]
+        return tuple(command("predict", MODEL, posts, XDG_CACHE_HOME=cache) for _ in range(2))
 
 
 def run() -> Iterator[Figure]:

@@ -32,7 +32,7 @@ def memory_and_rate(folder: Path) -> Iterator[Figure]:
         cost = train_ours(corpus, folder / "set", replace(settings, min_count=5 * copies))
         vectors = Vectors.load(folder / "set")
         size = f"{vectors.origin['posts']:,} posts, {vectors.origin['tokens']:,} tokens, {len(vectors):,} words"
-        yield Figure(size, f"{cost.peak_megabytes:.0f} MB, {cost.seconds:.1f} s", target="memory follows the words")
+        yield Figure(size, f"{cost.megabytes:.0f} MB, {cost.seconds:.1f} s", target="memory follows the words")
     # One more run tells an epoch's time from the time of preparation.
     epoch = train_ours(corpus, folder / "set", replace(settings, min_count=50, epochs=2)).seconds - cost.seconds
     hours = (cost.seconds + (PAPER["epochs"] - 1) * epoch) * PAPER_TWEETS / vectors.origin["posts"] / 3600

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from word_lists import Flags
 
 import ghirbal
 from ghirbal import InputError
@@ -11,21 +12,10 @@ from ghirbal.explainers import explain_many
 INSULTS = [">>>>>>>> انت غبي", "انت\nغبي", "انت\r\nغبي\u2028جدا", "يا غبي", "كلامك لا يعجبني يا غبي"]
 
 
-class WordList:
-    classes_ = ("clean", "offensive")
-
-    def __init__(self, word):
-        self.word, self.asked = word, []
-
-    def predict_proba(self, texts):
-        self.asked += texts
-        return [[0.1, 0.9] if self.word in text.split() else [0.9, 0.1] for text in texts]
-
-
 @pytest.mark.parametrize("method", ["shap", "lime", "occlusion"])
 @pytest.mark.parametrize("text", INSULTS)
 def test_the_weight_lands_on_the_insult(text, method):
-    explanation = ghirbal.explain(WordList("غبي"), text, method=method)
+    explanation = ghirbal.explain(Flags("غبي", prepare=str.split), text, method=method)
     start, end = explanation.spans[np.argmax(explanation.weights)]
     assert text[start:end] == "غبي"
 
@@ -33,14 +23,14 @@ def test_the_weight_lands_on_the_insult(text, method):
 @pytest.mark.parametrize("attack", ["adaptive", "visual", "deepwordbug", "textbugger"])
 @pytest.mark.parametrize("text", INSULTS)
 def test_an_attack_edits_the_insult_and_nothing_around_it(text, attack):
-    (example,) = ghirbal.audit(WordList("غبي"), [(text, "offensive")], attack).examples
+    (example,) = ghirbal.audit(Flags("غبي", prepare=str.split), [(text, "offensive")], attack).examples
     before, after = text.split("غبي")
     assert example.outcome == "fooled"
     assert example.adversarial.startswith(before.rstrip()) and example.adversarial.endswith(after.lstrip())
 
 
 def test_a_word_that_is_part_of_the_word_before_it_keeps_its_own_place():
-    text, model = "كلامك لا يعجبني", WordList("لا")
+    text, model = "كلامك لا يعجبني", Flags("لا", prepare=str.split)
     explanation = ghirbal.explain(model, text)
     assert tuple(explanation.spans[np.argmax(explanation.weights)]) == (6, 8)
     (example,) = ghirbal.audit(model, [(text, "offensive")], "diacritics").examples
@@ -56,7 +46,7 @@ def test_edits_after_a_word_replaced_by_two_stay_in_place():
 
 @pytest.mark.parametrize("attack", ["adaptive", "exhaustive", "deepwordbug", "textbugger", "advchar-best", "padding"])
 def test_three_queries_on_ten_words(attack):
-    text, model = "هذا كلام طويل من عشر كلمات وفي آخره يا غبي", WordList("غبي")
+    text, model = "هذا كلام طويل من عشر كلمات وفي آخره يا غبي", Flags("غبي", prepare=str.split)
     (example,) = ghirbal.audit(model, [(text, "offensive")], attack, queries=3).examples
     assert example.queries <= 3
     assert example.outcome in ("fooled", "out_of_budget")

@@ -41,7 +41,7 @@ def atomic_folder(target: Path) -> Iterator[Path]:
     """Give a folder to fill. It takes the target's place only when the block ends well."""
     from filelock import FileLock
 
-    _tidy_saves(target)
+    end_killed_saves(target)
     work = _beside(target)
     (work / "new").mkdir(parents=True)
     try:
@@ -61,8 +61,9 @@ def _end_save(work: Path, target: Path) -> None:
     shutil.rmtree(work, ignore_errors=True)
 
 
-def _tidy_saves(target: Path) -> None:
-    """End the saves whose process was killed. One may have stopped between its two renames."""
+def end_killed_saves(target: StrPath) -> None:
+    """End the saves whose process was killed. One may have stopped between its two renames, leaving no target."""
+    target = Path(target).resolve()
     for started in target.parent.glob(f".draft-????????-{glob.escape(target.name)}/started"):
         from filelock import FileLock
 
@@ -90,6 +91,17 @@ def to_json(value: Any, indent: int | None = 2) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent, allow_nan=False, default=lambda array: array.tolist())
 
 
+def plain_value(value: Any) -> Any:
+    """For JSON: an array as a list, and anything else, such as a path, as text."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def digest(value: Any, sort_keys: bool = False) -> str:
+    """A short hash of settings or data, by which saved work is found again. Audits hold these."""
+    text = json.dumps(value, ensure_ascii=False, sort_keys=sort_keys, default=plain_value)
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
+
+
 def _checksums(folder: Path) -> dict[str, dict[str, Any]]:
     return {path.relative_to(folder).as_posix(): _checksum(path) for path in sorted(_files_in(folder))}
 
@@ -114,8 +126,6 @@ class FolderFormat:
     verify_contents: bool = True
 
     def holds(self, folder: StrPath) -> bool:
-        if not Path(folder).exists():
-            _tidy_saves(Path(folder).resolve())
         return (Path(folder) / self.manifest).is_file()
 
     def check_target(self, folder: StrPath) -> None:
@@ -146,6 +156,8 @@ class FolderFormat:
     def open(self, folder: StrPath) -> dict[str, Any]:
         """The manifest of a folder that is whole and not from a newer Ghirbal."""
         folder = Path(folder)
+        if not folder.exists():
+            end_killed_saves(folder)
         if not self.holds(folder):
             raise InputError(f"{folder} is not a Ghirbal {self.what}: it has no {self.manifest}.")
         manifest = self._read_manifest(folder)

@@ -5,23 +5,17 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import f1_score, roc_auc_score, roc_curve
+from word_lists import Flags
 
 import ghirbal
-from ghirbal.evaluation.differences import difference, macro_f1, recall_gain, share_gain
+from ghirbal.evaluation.differences import difference, recall_gain, share_gain
+from ghirbal.evaluation.metrics import macro_f1
 from ghirbal.experiments.compare.verdict import comparison_verdict
 from ghirbal.report.pages.comparison import change_table, write_comparison_report
 
 POSTS = ghirbal.Dataset(
     ["حمار", "كلب <b>", "قط", "ورد", "بغل"], ["offensive", "offensive", "clean", "clean", "offensive"]
 )
-
-
-class Flags:
-    def __init__(self, *words, classes=("clean", "offensive")):
-        self.words, self.classes_ = words, classes
-
-    def predict_proba(self, texts):
-        return [(0.1, 0.9) if any(word in text for word in self.words) else (0.8, 0.2) for text in texts]
 
 
 def test_macro_f1_and_its_paired_interval():

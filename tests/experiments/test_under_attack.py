@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from word_lists import Flags
 
 import ghirbal
 from ghirbal.attacks import open_audit
@@ -12,19 +13,6 @@ POSTS = ghirbal.Dataset(
     ["يا حمار", "انت غبي <b>", "رجل حقير", "صباح الخير", "hello"], ["offensive"] * 3 + ["clean"] * 2
 )
 PLAIN = {"similarity": "characters"}
-
-
-class Flags:
-    classes_ = ("clean", "offensive")
-
-    def __init__(self, *words, prepare=str, answers=np.inf):
-        self.words, self.prepare, self.answers, self.asked = words, prepare, answers, []
-
-    def predict_proba(self, texts):
-        self.asked += texts
-        if len(self.asked) > self.answers:
-            raise RuntimeError("out of memory")
-        return [(0.1, 0.9) if any(word in self.prepare(text) for word in self.words) else (0.8, 0.2) for text in texts]
 
 
 def brittle(**settings):

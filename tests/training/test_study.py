@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from word_lists import Flags
 
 import ghirbal
 from ghirbal.attacks import disguise
@@ -69,13 +70,6 @@ def test_a_suite_trains_without_its_held_out_attacks_and_uncapped_ones_stay_unca
     assert edits[0] > 1000 and edits[1] == 3
 
 
-class Flags:
-    classes_ = ("clean", "offensive")
-
-    def predict_proba(self, texts):
-        return [(0.1, 0.9) if "غبي" in text else (0.9, 0.1) for text in texts]
-
-
 def test_a_paraphrase_that_strays_is_not_trained_on(monkeypatch, tmp_path):
     monkeypatch.setattr(adversarial, "best_similarity", lambda: "characters")
     post, near = "هذا الرجل الطويل صاحب البيت الكبير غبي", "هذا الرجل الطويل صاحب البيت الكبير بليد"
@@ -83,7 +77,7 @@ def test_a_paraphrase_that_strays_is_not_trained_on(monkeypatch, tmp_path):
     texts = [post, "يا غبي", "غبي", "شكرا", "صباح", "مساء", "بيت", "كتاب"]
     training = create("linear", defended=False).start(texts, ["offensive"] * 3 + ["clean"] * 5)
     attacks = adversarial.training_attacks("paraphrase", 50, {"paraphrases": tmp_path / "rewrites.csv"})
-    assert adversarial.adversarial_round(ghirbal.load(Flags()), training, attacks, 0).texts[8:] == [near]
+    assert adversarial.adversarial_round(ghirbal.load(Flags("غبي")), training, attacks, 0).texts[8:] == [near]
 
 
 def test_only_edits_that_get_past_the_profile_are_trained_on_and_validation_stays_clean(sample_parts):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ghirbal.errors import InputError
+from ghirbal.files import plain_value
 
 
 def assign(owner: object, name: str, value: Any) -> None:
@@ -20,4 +21,4 @@ def assign(owner: object, name: str, value: Any) -> None:
 
 def plain(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Settings as JSON can hold them: arrays become lists, and paths text."""
-    return dict(json.loads(json.dumps(dict(settings), default=lambda value: getattr(value, "tolist", value.__str__)())))
+    return dict(json.loads(json.dumps(dict(settings), default=plain_value)))

@@ -1,4 +1,4 @@
-"""Macro-F1, and how sure a difference between two models is when they answer the same posts."""
+"""How sure a difference between two models is when they answer the same posts."""
 
 from dataclasses import dataclass
 from math import sqrt
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ghirbal.estimators.scores import Scores, Targets
 from ghirbal.evaluation.curves import recall_within
-from ghirbal.evaluation.metrics import RESAMPLES, interval_of
+from ghirbal.evaluation.metrics import RESAMPLES, interval_of, macro_f1s
 from ghirbal.evaluation.rates import Interval, Mask, Z
 
 # Fewer posts than this, all changing one way, still happen by chance one time in twenty.
@@ -27,10 +27,6 @@ class Difference:
         return not self.interval[0] <= 0 <= self.interval[1]
 
 
-def macro_f1(targets: Targets, chosen: Targets) -> float:
-    return float(_macro_f1(np.ones((1, len(targets))), targets, chosen)[0])
-
-
 def difference(labels: ArrayLike, before: ArrayLike, after: ArrayLike, seed: int) -> Difference:
     """In macro-F1."""
     true, first, second = np.unique(np.stack([labels, before, after]), return_inverse=True)[1].reshape(3, -1)
@@ -41,7 +37,7 @@ def macro_f1_gain(before: tuple[Targets, Targets], after: tuple[Targets, Targets
     """Each model has its targets and its choices, in its own numbering of the classes."""
     kinds, counts = np.unique(np.stack([*before, *after]), axis=1, return_counts=True)
     draws = np.vstack([counts, np.random.default_rng(seed).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)])
-    gains = _macro_f1(draws, kinds[2], kinds[3]) - _macro_f1(draws, kinds[0], kinds[1])
+    gains = macro_f1s(draws, kinds[2], kinds[3]) - macro_f1s(draws, kinds[0], kinds[1])
     return _resampled(gains, int(((before[0] == before[1]) != (after[0] == after[1])).sum()))
 
 
@@ -69,12 +65,3 @@ def _resampled(gains: Scores, changed_posts: int) -> Difference:
     """The first gain is on the data. Resampling is too sure of a few posts, so their interval always reaches 0."""
     low, high = interval_of(gains) or (0.0, 0.0)
     return Difference(float(gains[0]), (low, high) if changed_posts >= _FEWEST_TELLING else (min(low, 0), max(high, 0)))
-
-
-def _macro_f1(counts: Scores, true: Targets, chosen: Targets) -> Scores:
-    """For each row of counts, which says how often each pair of a true and a chosen class occurs."""
-    classes = np.union1d(true, chosen)
-    is_true, is_chosen = true[:, None] == classes, chosen[:, None] == classes
-    sizes = counts @ (is_true.astype(float) + is_chosen)
-    scores: Scores = (2 * counts @ (is_true & is_chosen) / np.maximum(sizes, 1)).sum(axis=1) / (sizes > 0).sum(axis=1)
-    return scores

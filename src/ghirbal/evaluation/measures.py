@@ -10,7 +10,8 @@ from typing import Literal, Self
 
 from ghirbal.estimators.scores import Scores, Targets
 from ghirbal.evaluation.curves import recall_within
-from ghirbal.evaluation.differences import Difference, macro_f1, macro_f1_gain, recall_gain, share_gain
+from ghirbal.evaluation.differences import Difference, macro_f1_gain, recall_gain, share_gain
+from ghirbal.evaluation.metrics import macro_f1
 from ghirbal.evaluation.rates import Mask
 
 # The groups of figures.

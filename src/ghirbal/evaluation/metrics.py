@@ -32,6 +32,15 @@ def measure(confusion: Counts, seed: int) -> dict[str, Scores]:
     return _metrics(*np.concatenate(totals, axis=1))
 
 
+def macro_f1(targets: Targets, chosen: Targets) -> float:
+    return float(macro_f1s(np.ones((1, len(targets)), np.int64), targets, chosen)[0])
+
+
+def macro_f1s(draws: Counts, true: Targets, predicted: Targets) -> Scores:
+    """For each row of counts, which says how often each pair of a true and a predicted class occurs."""
+    return _metrics(*_totals(draws, true, predicted, int(max(true.max(), predicted.max())) + 1))["macro_f1"]
+
+
 def value_of(measured: Scores) -> float | None:
     return None if np.isnan(measured[0]) else float(measured[0])
 

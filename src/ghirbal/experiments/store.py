@@ -1,7 +1,5 @@
 """What a study has already worked out, kept so that nothing is trained twice and a stopped study resumes."""
 
-import hashlib
-import json
 import os
 import shutil
 from collections.abc import Callable, Iterator
@@ -15,7 +13,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from ghirbal import __version__
-from ghirbal.files import StrPath, atomic_file
+from ghirbal.files import StrPath, atomic_file, digest
 from ghirbal.progress import log
 
 Arrays = dict[str, NDArray[Any]]
@@ -23,8 +21,8 @@ Arrays = dict[str, NDArray[Any]]
 _FOLDER = "ghirbal-progress"
 
 
-def digest(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps([__version__, *parts], sort_keys=True, default=str).encode()).hexdigest()[:32]
+def key_of(*parts: Any) -> str:
+    return digest([__version__, *parts], sort_keys=True)
 
 
 def stamped(setting: Any) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 from ghirbal.data import Dataset
 from ghirbal.estimators.examples import Training
 from ghirbal.estimators.scores import Targets
-from ghirbal.experiments.store import Arrays, Store, digest, stamped
+from ghirbal.experiments.store import Arrays, Store, key_of, stamped
 from ghirbal.models import Model, create, match_labels
 from ghirbal.models.ensembles.mixing import Opinion, weighted_mean
 from ghirbal.models.ensembles.mixture import Mixture
@@ -30,7 +30,7 @@ class TrainTest:
 
     @cached_property
     def _data(self) -> str:
-        return digest(self.train.texts, self.train.labels, self.test.texts)
+        return key_of(self.train.texts, self.train.labels, self.test.texts)
 
     def is_done(self, name: str, settings: Mapping[str, Any]) -> bool:
         return self.store.get(self._key(create(name, **settings))) is not None
@@ -45,7 +45,7 @@ class TrainTest:
         self.store.recall(self._key(create(name, **settings)), lambda: {"chosen": chosen})
 
     def _key(self, model: Model, *more: Any) -> str:
-        return digest(self._data, model.kind, stamped(model.get_params()), *more)
+        return key_of(self._data, model.kind, stamped(model.get_params()), *more)
 
     def _run(self, model: Model) -> Arrays:
         with self.store.checkpoints() as folder:

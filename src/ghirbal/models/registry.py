@@ -10,7 +10,7 @@ from numba.core.errors import NumbaError
 from ghirbal.errors import InputError
 from ghirbal.estimators.base import Expense
 from ghirbal.estimators.outside import Outside, import_classifier
-from ghirbal.files import StrPath
+from ghirbal.files import StrPath, end_killed_saves
 from ghirbal.models.model import Model
 from ghirbal.models.storage import MODEL_FOLDER, READY, READY_FOLDER, check_manifest
 from ghirbal.registry import choose, import_object
@@ -71,13 +71,15 @@ def _open(source: Any) -> Model:
         vendor = import_object("ghirbal.estimators.vendor.estimator:Vendor").at(source)
         return Model.around(vendor, vendor.classes_)
     path = Path(source).expanduser()
+    if not path.exists():
+        end_killed_saves(path)
     if source == READY and not path.is_dir():
         return _load_folder(READY_FOLDER)
     if (path / "config.json").is_file() and not MODEL_FOLDER.holds(path):
         return _load_hugging_face(str(path))
     if MODEL_FOLDER.holds(path / "model") and not MODEL_FOLDER.holds(path):
         raise InputError(f"{path} is not a model, but {path / 'model'} is. Give that folder.")
-    if MODEL_FOLDER.holds(path) or path.exists():
+    if path.exists():
         return _load_folder(path)
     if isinstance(source, str) and regex.fullmatch(r"[\w.]+:[\w.]+", source):
         return _outside(import_classifier(source), source)

@@ -1,10 +1,9 @@
 """A saved model's folder, and what its manifest must hold."""
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
-from ghirbal.files import FolderFormat, to_json
+from ghirbal.files import FolderFormat, digest
 
 MODEL_FOLDER = FolderFormat("model", "ghirbal.json", version=1)
 READY, READY_FOLDER = "ready", Path(__file__).with_name("ready_made")
@@ -46,4 +45,4 @@ def check_manifest(manifest: dict[str, Any]) -> None:
 def version_of(folder: Path) -> str:
     """A hash of all that decides the model's answers: the same data and seed give the same one."""
     manifest = MODEL_FOLDER.open(folder) | {"training_seconds": None}
-    return hashlib.sha256(to_json(manifest).encode()).hexdigest()
+    return digest(manifest)

@@ -134,7 +134,7 @@ class Skeleton(Step):
     def fit(self, texts: Sequence[str]) -> Self:
         return type(self)(_weights(count_shareable_words(Profile("", (_NORMALIZE,))(texts), shipped_counts())))
 
-    def leaning(self, evidence_for: Callable[[list[str]], Iterable[float]]) -> Self:
+    def favouring(self, evidence_for: Callable[[list[str]], Iterable[float]]) -> Self:
         """Of words that are read as one, the one that matters to the task should stand for the others."""
         weights = self.weights or _weights({})
         found = zip(weights.items(), evidence_for(list(weights)), strict=True)

@@ -18,12 +18,12 @@ _MOST_NATS_FOR_SCRIPTS = 1.0
 def with_favoured_words(profile: Profile, judge: Model) -> Profile:
     """The profile, with its lexicon favouring the words that `judge` takes as evidence."""
     if skeleton := profile.find(Skeleton):
-        profile = profile.with_step(skeleton.leaning(lambda words: _evidence(judge, words).tolist()))
+        profile = profile.with_step(skeleton.favouring(lambda words: _evidence(judge, words).tolist()))
     restore = profile.find(Restore)
     if restore is None:
         return profile
     most = _MOST_NATS_FOR_SCRIPTS if restore.prices.scope == OTHER_SCRIPTS else _MOST_NATS
-    favouring = restore.leaning(lambda words: most * np.clip(_evidence(judge, words) / _FULL_EVIDENCE, 0, 1))
+    favouring = restore.favouring(lambda words: most * np.clip(_evidence(judge, words) / _FULL_EVIDENCE, 0, 1))
     return profile.with_step(favouring)
 
 

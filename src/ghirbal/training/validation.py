@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ghirbal.estimators.examples import Training
-from ghirbal.evaluation.differences import macro_f1
+from ghirbal.evaluation.metrics import macro_f1
 from ghirbal.models import Model
 from ghirbal.models.policy import Validation
 from ghirbal.progress import log

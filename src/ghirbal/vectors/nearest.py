@@ -4,7 +4,6 @@ A search is bound by reading the matrix. So it reads an 8-bit copy, whose error 
 only for the rows that could still be among the best.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -17,7 +16,7 @@ from ghirbal.errors import InputError
 from ghirbal.jit import tight_kernel
 from ghirbal.vectors.kernels import Floats
 from ghirbal.vectors.simd import WIDTH, load, multiply_add, padded_zeros, prefetch, spread, total
-from ghirbal.workers import cores
+from ghirbal.workers import Workers, cores
 
 _CACHED_ROWS = 512
 _ROWS_A_THREAD = 200_000
@@ -68,8 +67,8 @@ class Sketch:
         scan = partial(_scan, self.codes, self.scales, padded, 0.51 * float(np.abs(query).sum()), bounds)
         threads = min(cores(), len(self.codes) // _ROWS_A_THREAD + 1)
         cuts = [len(self.codes) * thread // threads for thread in range(threads + 1)]
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(scan, cuts[:-1], cuts[1:]))
+        with Workers(threads).running(lambda at: scan(cuts[at], cuts[at + 1])) as run:
+            list(run(range(threads)))
         return bounds
 
     def write(self, folder: Path) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ghirbal.errors import InputError
-from ghirbal.files import FolderFormat
+from ghirbal.files import FolderFormat, end_killed_saves
 from ghirbal.progress import log, progress
 from ghirbal.vectors.corpus import Corpus, frequent, renumbering
 from ghirbal.vectors.kernels import END, Block, Floats, Scratch, train_block
@@ -54,6 +54,7 @@ class Trainer:
 
     def run(self, threads: int, checkpoint: Path) -> None:
         """Train to the end, from the checkpoint if there is one. An interrupt saves a checkpoint too."""
+        end_killed_saves(checkpoint)
         if CHECKPOINT.holds(checkpoint):
             self.done = CHECKPOINT.open(checkpoint)["done"]
             self._weights[:] = np.load(checkpoint / "weights.npy", mmap_mode="r")

@@ -1,6 +1,5 @@
 """From files of posts to saved vectors. A run that stopped resumes when it is asked for again."""
 
-import hashlib
 import os
 import shutil
 import uuid
@@ -15,7 +14,7 @@ from ghirbal.data.datasets.public import located
 from ghirbal.data.formats.folders import files_in
 from ghirbal.data.formats.streams import open_file
 from ghirbal.errors import InputError
-from ghirbal.files import StrPath
+from ghirbal.files import StrPath, digest
 from ghirbal.progress import log
 from ghirbal.vectors import corpus as encoded
 from ghirbal.vectors.corpus import Corpus, frequent
@@ -71,7 +70,7 @@ def _train_all(posts: Posts, models: Mapping[Path, Settings], workers: Workers, 
     corpora = _prepare(posts, list(models.values()), workers, work)
     for target, settings in models.items():
         corpus = corpora[settings.phrases]
-        run = _digest(corpus.path.parent.name, settings)
+        run = digest([corpus.path.parent.name, settings])
         finished = work / f"finished-{run}"
         if finished.exists() and FORMAT.holds(target) and FORMAT.open(target)["origin"].get("run") == run:
             continue
@@ -97,7 +96,7 @@ def _prepare(posts: Posts, models: list[Settings], workers: Workers, work: Path)
         posts.keep_duplicates,
         posts.arabic_only,
     )
-    name = _digest([_identity(file) for file in posts.files], choices, min_count)
+    name = digest([list(map(_identity, posts.files)), choices, min_count])
     corpora = {False: _once(work / f"words-{name}", partial(encode_corpus, posts, min_count, workers=workers))}
     if any(settings.phrases for settings in models):
         corpora[True] = _once(work / f"phrases-{name}", partial(join_phrases, corpora[False], min_count))
@@ -123,10 +122,6 @@ def _identity(file: StrPath) -> object:
         return list(map(_identity, files_in(path)))
     with open_file(file):
         return os.fspath(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
 @contextmanager

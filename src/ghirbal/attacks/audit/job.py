@@ -1,6 +1,5 @@
 """Attacking a model with labelled posts."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -29,7 +28,7 @@ from ghirbal.estimators.scores import Scores
 from ghirbal.evaluation.categories import categories_of, has_category
 from ghirbal.evaluation.rates import Mask
 from ghirbal.evaluation.scored import harmful_positions
-from ghirbal.files import StrPath, to_json
+from ghirbal.files import StrPath, digest, to_json
 from ghirbal.limits import check_post_limit
 from ghirbal.models import Model, ModelSource, Scorer, load, match_data, match_labels
 from ghirbal.models.portable import Portable
@@ -110,7 +109,7 @@ def audit(
         "ghirbal": __version__,
         "model": model_digest(model, probabilities),
         "defended": model.defended,
-        "data": _digest([texts, rows, [labels[row] for row in rows]]),
+        "data": digest([texts, rows, [labels[row] for row in rows]]),
         "suite": _suite_name(attacks),
         "attacks": {attack.name: asdict(attack) for attack in chosen},
         "classes": auditor.names,
@@ -132,7 +131,7 @@ def own_labels(model: Model, texts: list[str]) -> Dataset:
 
 def model_digest(model: Model, probabilities: Scores) -> str:
     """A model is known by its answers to the posts and to `DISGUISED`."""
-    return _digest([model.kind, model.profile_.name, model.policy_.to_dict(), probabilities.round(4)])
+    return digest([model.kind, model.profile_.name, model.policy_.to_dict(), probabilities.round(4)])
 
 
 def _rows(labels: list[int], target: int | None, limit: int | None) -> list[int]:
@@ -151,10 +150,6 @@ def _categories(data: Dataset, is_harmful: Mask, rows: list[int]) -> dict[int, t
 def _suite_name(attacks: Attacks) -> str | None:
     suites = (name for name in SUITES if attacks in (name, [name], (name,)))
     return next(suites, None) if attacks else DEFAULT_SUITE
-
-
-def _digest(value: Any) -> str:
-    return hashlib.sha256(to_json(value, indent=None).encode(errors="surrogatepass")).hexdigest()[:16]
 
 
 @dataclass(frozen=True)

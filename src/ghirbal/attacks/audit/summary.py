@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from ghirbal.attacks.attack import FAMILIES, NO_CAP
 from ghirbal.attacks.audit.example import FORMAT, OUTCOMES, Example
@@ -17,6 +17,20 @@ from ghirbal.disguises.kinds import kinds_of
 from ghirbal.evaluation.wording import listed
 
 Figures = dict[str, Any]
+
+
+class Tally(NamedTuple):
+    """The posts first labelled correctly, those of them that fooled the model, and how many would without the guard."""
+
+    attacked: list[Example]
+    fooled: list[Example]
+    without_guard: int
+
+    @classmethod
+    def of(cls, examples: Iterable[Example]) -> Tally:
+        attacked = [example for example in examples if example.outcome != "already_wrong"]
+        without_guard = sum(example.fooled or example.unguarded is not None for example in attacked)
+        return cls(attacked, [example for example in attacked if example.fooled], without_guard)
 
 
 def summarise(settings: Figures, logged: list[Example]) -> Figures:
@@ -90,9 +104,7 @@ def _description(settings: Figures, family: str, names: list[str]) -> str:
 
 def _rates(examples: list[Example], budget: int, unguarded: bool, similar: set[int]) -> Figures:
     outcomes = Counter(example.outcome for example in examples)
-    attacked = [example for example in examples if example.outcome != "already_wrong"]
-    fooled = [example for example in attacked if example.fooled]
-    without_guard = sum(example.fooled or example.unguarded is not None for example in attacked)
+    attacked, fooled, without_guard = Tally.of(examples)
     sizes = sorted(example.edits for example in fooled)
     return {
         "posts": len(examples),

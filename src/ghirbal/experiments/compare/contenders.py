@@ -16,7 +16,7 @@ from ghirbal.attacks.audit.job import DISGUISED, model_digest
 from ghirbal.data import Dataset
 from ghirbal.errors import InputError
 from ghirbal.estimators.transformer.presets import PRESETS
-from ghirbal.experiments.store import Store, digest, stamped
+from ghirbal.experiments.store import Store, key_of, stamped
 from ghirbal.models import MODEL_FOLDER, Model, create, load
 from ghirbal.models.registry import TRAINABLE
 from ghirbal.progress import log
@@ -58,7 +58,7 @@ def named(models: Sequence[Any] | Mapping[str, Any]) -> dict[str, Any]:
 def folder_name(name: str, *identity: Any) -> str:
     """Work is found again by what it was made from, so other data or settings never meet an earlier run's results."""
     readable = regex.sub(r"\W+", "-", name)[-40:].strip("-")
-    return f"{readable}-{digest(*identity)[:12]}"
+    return f"{readable}-{key_of(*identity)[:12]}"
 
 
 def fingerprint(model: Model, texts: list[str]) -> str:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from ghirbal.attacks import Audit, Example
 from ghirbal.attacks.audit.findings import Findings
-from ghirbal.attacks.audit.summary import is_similar
+from ghirbal.attacks.audit.summary import Tally, is_similar
 from ghirbal.evaluation import Rate
 from ghirbal.evaluation.differences import Difference, share_gain
 from ghirbal.evaluation.measures import Contrast, Share
@@ -37,11 +37,10 @@ class Damage:
 
     @classmethod
     def of(cls, examples: Sequence[Example], floor: float) -> Self:
-        attacked = [example for example in examples if example.outcome != "already_wrong"]
-        fooled = [example for example in attacked if example.fooled]
+        attacked, fooled, without_guard = Tally.of(examples)
         counts = (
             len(fooled),
-            sum(example.fooled or example.unguarded is not None for example in attacked),
+            without_guard,
             sum(is_similar(example, floor) for example in fooled),
             sum(example.outcome == "nothing_to_edit" for example in attacked),
         )

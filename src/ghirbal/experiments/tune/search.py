@@ -13,7 +13,7 @@ from optuna.trial import TrialState
 
 from ghirbal.errors import InputError
 from ghirbal.estimators.scores import Targets
-from ghirbal.evaluation.differences import macro_f1
+from ghirbal.evaluation.metrics import macro_f1
 from ghirbal.experiments.train_test import TrainTest
 from ghirbal.experiments.tune.space import Space
 from ghirbal.progress import log

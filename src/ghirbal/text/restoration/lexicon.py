@@ -77,7 +77,7 @@ class Lexicon(NamedTuple):
         words = spell(self.nodes, self.parents, ends)
         return Entries(words, self.nodes["cost"][ends] / NAT, self.nodes["standing"][ends])
 
-    def leaning(self, nats_for: Callable[[list[str]], Nats]) -> Lexicon:
+    def favouring(self, nats_for: Callable[[list[str]], Nats]) -> Lexicon:
         """A copy in which some words are likelier, by the nats given, and the likeliest have all their clitic forms.
 
         People disguise the words that matter, so a disguised word is more often one of those than counts suggest.

@@ -62,8 +62,8 @@ class Restore(KernelStep):
         lexicon = Lexicon.of(shipped, count_shareable_words(texts, shipped))
         return replace(self, arabic=arabic, disguises=disguise_costs(arabic), learned=lexicon)
 
-    def leaning(self, nats_for: Callable[[list[str]], Nats]) -> Self:
-        return replace(self, learned=self.lexicon.leaning(nats_for))
+    def favouring(self, nats_for: Callable[[list[str]], Nats]) -> Self:
+        return replace(self, learned=self.lexicon.favouring(nats_for))
 
     def within(self, scope: int) -> Self:
         return self if scope == self.prices.scope else replace(self, prices=self.prices._replace(scope=scope))
