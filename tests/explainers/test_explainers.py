@@ -187,8 +187,9 @@ def test_gradients_and_attention_land_on_the_raw_words():
     model = ghirbal.load(Scored(lambda kept: 0.9))
     model.profile_ = get_profile("default")
     pieces = [(0, 0), (0, 3), (4, 6), (6, 7), (7, 8)]
-    model.gradient_weights = lambda text, at: (pieces, np.array([9, 1, 2, 3, 9]) * (1 if at else -1))
-    model.attention_weights = lambda text: (pieces, np.array([0.3, 0.1, 0.2, 0.3, 0.1]))
+    model.estimator.internals = lambda: ("saliency", "attention")
+    model.estimator.saliency = lambda text, at, task: (pieces, np.array([9, 1, 2, 3, 9]) * (1 if at else -1))
+    model.estimator.attention_weights = lambda text, task: (pieces, np.array([0.3, 0.1, 0.2, 0.3, 0.1]))
     saliency = ghirbal.explain(model, "أَنْتَ   غَبِيٌّ!", "saliency")
     assert saliency.weights.tolist() == [1, 5] and saliency.of("no").weights.tolist() == [-1, -5]
     assert ghirbal.explain(model, "أَنْتَ   غَبِيٌّ!", "attention").weights == pytest.approx([0.1, 0.5])

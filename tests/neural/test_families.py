@@ -56,7 +56,7 @@ def test_every_family_trains_saves_loads_exports_and_is_audited(tiny, trainer, p
     model.save(tmp_path / "model")
     loaded = ghirbal.load(tmp_path / "model")
     assert loaded.predict_proba(TEXTS + ODD) == pytest.approx(model.predict_proba(TEXTS + ODD), abs=1e-6)
-    loaded.export(tmp_path / "plain")
+    loaded.estimator.export(tmp_path / "plain", loaded.task)
     exported = library_probabilities(tmp_path / "plain", TEXTS)
     assert model.policy_.probabilities(np.log(exported)) == pytest.approx(model.exact().predict_proba(TEXTS), abs=1e-4)
     audited = ghirbal.audit(loaded, ghirbal.Dataset(posts[0][:3], posts[1][:3]), "deepwordbug", queries=12)
@@ -67,12 +67,12 @@ def test_every_family_trains_saves_loads_exports_and_is_audited(tiny, trainer, p
 
 def test_weights_cover_every_word_of_a_long_post(tiny, family):
     model, text = ghirbal.load(tiny(family)), "صباح حمار " * 40
-    methods = [lambda: model.gradient_weights(text, 1)]
+    methods = [lambda: model.estimator.saliency(text, 1, model.task)]
     if family in ("canine", "fnet"):
         with pytest.raises(ghirbal.InputError, match="no attention"):
-            model.attention_weights(text)
+            model.estimator.attention_weights(text, model.task)
     else:
-        methods.append(lambda: model.attention_weights(text))
+        methods.append(lambda: model.estimator.attention_weights(text, model.task))
     for spans, weights in (method() for method in methods):
         assert "".join(text[start:end] for start, end in spans).replace(" ", "") == text.replace(" ", "")
         assert len(weights) == len(spans)
@@ -82,7 +82,7 @@ def test_weights_cover_every_word_of_a_long_post(tiny, family):
 
 def test_a_gradient_weight_is_the_slope_of_the_log_odds(tiny):
     model, step = ghirbal.load(tiny()), 1e-2
-    _, weights = model.gradient_weights("صباح حمار بيت", 1)
+    _, weights = model.estimator.saliency("صباح حمار بيت", 1, model.task)
     reference = model.estimator.network_.open_copy()
     window = reference.pieces.windows(["صباح حمار بيت"], searching=False)[0]
     row, odds = reference.embeddings.weight.data[window[0][2]], []

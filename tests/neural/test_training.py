@@ -129,7 +129,11 @@ def test_ebert_learns_and_its_conversion_agrees(trainer, posts, tmp_path, cli):
     assert model.score(*posts) > 0.95
     assert [layer.in_features for layer in model.estimator.network_.reference.module.head] == [72, 16, 16, 8]
     assert model.predict_proba(posts[0]) == pytest.approx(model.exact().predict_proba(posts[0]), abs=0.05)
-    assert len(model.attention_weights("يوم حمار")[1]) == len(model.gradient_weights("يوم حمار", 1)[1]) == 2
+    assert (
+        len(model.estimator.attention_weights("يوم حمار", model.task)[1])
+        == len(model.estimator.saliency("يوم حمار", 1, model.task)[1])
+        == 2
+    )
     assert cli("export", tmp_path / "model", "-o", tmp_path / "plain").code == 2
 
 

@@ -1,5 +1,6 @@
 import shutil
 from importlib.util import find_spec
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -60,8 +61,9 @@ def test_plain_arrays_score_as_scikit_learn_does(name, kind, classes, monkeypatc
     monkeypatch.setattr(kind, "fit", lambda self, *data: fitted.append(self) or fit(self, *data))
     random, model = np.random.default_rng(0), create(name, **SETTINGS[name])
     features, new = random.normal(0, 0.4, (2, 300, 6)).astype(np.float32)
-    model.classes_, targets = np.arange(classes), (features + random.normal(0, 0.3, (300, 6)))[:, :classes].argmax(1)
-    ours = model._scores(model._fit(features, targets, random.uniform(0.5, 2, 300)), new)
+    task = SimpleNamespace(classes=range(classes), seed=0)
+    targets = (features + random.normal(0, 0.3, (300, 6)))[:, :classes].argmax(1)
+    ours = model.estimator._scores(model.estimator._fit(features, targets, random.uniform(0.5, 2, 300), task), new)
     if kind is AdaBoostClassifier:
         assert ours.argmax(axis=1).tolist() == fitted[0].predict(new).tolist()
     else:

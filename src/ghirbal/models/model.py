@@ -234,7 +234,9 @@ class Model:
         classes, positions = np.unique(labels, return_inverse=True)
         check_category_classes(classes, categories)
         targets = target_matrix(classes, positions, harm, categories.values())
-        self.estimator, self.profile_ = replace(self.estimator), get_profile("none")
+        if self.estimator.learns_on or self.estimator.parts():
+            self.estimator = replace(self.estimator)
+        self.profile_ = get_profile("none")
         self.classes_, self.categories_, self.numbered_ = classes, list(categories), False
         self.policy_ = Policy(harmful_classes(classes, self.harmful))
         self.scripts_ = self.languages_ = self.seen_ = self.prior_ = self.validation_ = self.training_seconds_ = None

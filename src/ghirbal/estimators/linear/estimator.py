@@ -18,6 +18,7 @@ from ghirbal.estimators.linear.saliency import word_contributions
 from ghirbal.estimators.linear.svm import Examples, Solution, fit_svm
 from ghirbal.estimators.linear.tfidf import Floats, Rows, Tfidf
 from ghirbal.estimators.linear.windows import Windows
+from ghirbal.estimators.privacy import countable
 from ghirbal.estimators.scores import Scores, per_class
 from ghirbal.text import Profile
 from ghirbal.text.hashing import Vocabulary
@@ -71,7 +72,9 @@ class Linear(Estimator):
         return task.profile
 
     def learn(self, training: Training, prepared: list[str], task: Task) -> HeldOut:
-        self.tfidf_ = Tfidf.fit(prepared, training.sources, squeeze=task.defended)
+        self.tfidf_ = Tfidf.fit(
+            countable(training.texts, prepared, task.profile), training.sources, squeeze=task.defended
+        )
         self.windows_ = Windows() if self.windows and task.defended and task.harmful else None
         features, make_wary = self.tfidf_.matrix(prepared), self._wary_maker(prepared, task)
         parts = 1 if training.is_draft and training.targets.shape[1] > _MANY_COLUMNS else _PARTS

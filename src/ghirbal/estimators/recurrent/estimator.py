@@ -14,7 +14,7 @@ from ghirbal.errors import InputError
 from ghirbal.estimators.base import Estimator, Expense, Task, Texts
 from ghirbal.estimators.examples import HeldOut, Training
 from ghirbal.estimators.neural.pieces import score_posts
-from ghirbal.estimators.privacy import FEWEST_POSTS, by_source
+from ghirbal.estimators.privacy import FEWEST_POSTS, by_source, countable
 from ghirbal.estimators.recurrent.checks import blocks_of, check_network
 from ghirbal.estimators.recurrent.network import FIRST_WORD, Shape, WordNetwork
 from ghirbal.estimators.recurrent.reader import Reader, count_tokens, tokens_of, with_vectors
@@ -106,9 +106,9 @@ class CnnBiLstm(Estimator):
         from ghirbal.estimators.neural.finetuning import FineTuning
         from ghirbal.estimators.neural.loop import Schedule, seeded, train
 
-        rows, held = training.split()
+        (rows, held), counted = training.split(), countable(training.texts, prepared, task.profile)
         with seeded(task.seed):
-            reader = self._new_reader([prepared[row] for row in rows], training.sources[rows], task)
+            reader = self._new_reader([counted[row] for row in rows], training.sources[rows], task)
         posts, balanced = reader.windows(prepared, bool(task.harmful)), training.balanced(rows, task.balance, task.seed)
         lesson = FineTuning(reader, posts, training.targets, *balanced, held, task.harmful, self.batch_size)
         # A draft's checkpoint would replace that of the training which follows it.
