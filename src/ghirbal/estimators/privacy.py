@@ -21,12 +21,12 @@ def countable(written: Sequence[str], prepared: Sequence[str], profile: Profile)
     texts, rows = list(prepared), [row for row, text in enumerate(written) if _NUMBERS_AND_ADDRESSES.search(text)]
     for row, text in zip(rows, profile([_NUMBERS_AND_ADDRESSES.sub(" ", written[row]) for row in rows]), strict=True):
         texts[row] = text
-    return [_LINKS_AND_HANDLES.sub(" ", text) for text in texts]
+    return texts
 
 
 def by_source(texts: Iterable[str], sources: Iterable[int]) -> list[list[str]]:
-    """The wordings of each post together."""
+    """The wordings of each post together, without numbers, addresses, links and handles."""
     wordings: defaultdict[int, list[str]] = defaultdict(list)
     for text, source in zip(texts, sources, strict=True):
-        wordings[source].append(text)
+        wordings[source].append(_LINKS_AND_HANDLES.sub(" ", _NUMBERS_AND_ADDRESSES.sub(" ", text)))
     return list(wordings.values())

@@ -67,7 +67,11 @@ class Sketch:
         scan = partial(_scan, self.codes, self.scales, padded, 0.51 * float(np.abs(query).sum()), bounds)
         threads = min(cores(), len(self.codes) // _ROWS_A_THREAD + 1)
         cuts = [len(self.codes) * thread // threads for thread in range(threads + 1)]
-        with Workers(threads).running(lambda at: scan(cuts[at], cuts[at + 1])) as run:
+
+        def scan_part(at: int) -> None:
+            scan(cuts[at], cuts[at + 1])
+
+        with Workers(threads).running(scan_part) as run:
             list(run(range(threads)))
         return bounds
 

@@ -14,7 +14,7 @@ from ghirbal.estimators.chars.reader import Reader, WordLists
 from ghirbal.estimators.chars.table import Table
 from ghirbal.estimators.chars.weights import Weights
 from ghirbal.estimators.examples import HeldOut, Training
-from ghirbal.estimators.privacy import by_source
+from ghirbal.estimators.privacy import by_source, countable
 from ghirbal.estimators.scores import Scores
 from ghirbal.registry import import_object
 from ghirbal.text.hashing import Vocabulary
@@ -65,7 +65,8 @@ class Chars(Estimator):
 
         rows, held = training.split()
         rows = rows[np.sort(np.unique(training.sources[rows], return_index=True)[1])]
-        posts = [post for (post,) in by_source([prepared[row] for row in rows], range(len(rows)))]
+        counted = countable(training.texts, prepared, task.profile)
+        posts = [post for (post,) in by_source([counted[row] for row in rows], range(len(rows)))]
         risks = training.targets[rows][:, list(task.harmful)].sum(axis=1) if task.harmful else None
         self.reader_ = fit_reader(fit_lists(posts, risks), posts, self.features)
         with seeded(task.seed):
