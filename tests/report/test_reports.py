@@ -123,7 +123,7 @@ def test_one_attack_speaks_for_itself_alone(name):
 def test_the_worst_attack_is_named_by_the_harmful_posts_that_it_lets_through():
     data = Dataset(["يا غبي"] * 10 + ["سلام"] * 40, ["offensive"] * 10 + ["clean"] * 40)
     verdict = audit_verdict(Findings(audit(Keyword(), data, ["padding", "visual"])), None)
-    assert "The worst attack is `visual`: 0 of 100 harmful posts are stopped." in verdict.sentences
+    assert "The worst attack is 'visual': 0 of 100 harmful posts are stopped." in verdict.sentences
     assert verdict.worse == ["Harmful posts stopped against visual: 0%, down from 100%."]
 
 

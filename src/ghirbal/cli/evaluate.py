@@ -69,7 +69,7 @@ def evaluate(
     if json:
         options.print_json(result.to_dict() | {"fairness": fairness and fairness.to_dict(), "verdict": asdict(verdict)})
     else:
-        print_verdict(replace(verdict, sentences=[]))
+        print_verdict(replace(verdict, sentences=[result.seen.sentence] if result.seen else []))
         _print_evaluation(result, fairness)
 
 

@@ -48,7 +48,7 @@ def print_summary(verdict: Verdict, ladder: Ladder, report: Path, losses_first: 
     opening, ending = _opening(verdict), f"Report: {printable(report)}"
     worse, maybe, better, notes = _blocks(verdict)
     figures = _Block("", [])
-    order = [worse, figures, better, maybe, notes] if losses_first else [figures, notes, worse]
+    order = [worse, figures, maybe, better, notes] if losses_first else [figures, notes, worse]
     kept = {block: block.lines(0) for block in order}
     for block in order:
         room = _LINES - len(opening) - 1 - sum(len(lines) for other, lines in kept.items() if other is not block)

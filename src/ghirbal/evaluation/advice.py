@@ -14,9 +14,8 @@ def evaluation_verdict(result: Evaluation, fairness: Fairness | None, subject: S
     sentences = [f"{right}; always giving the commonest label would score {whole(commonest)}."]
     sentences += [*traffic_sentences(result), *fairness_sentences(fairness)]
     advice = _advice(result, bool(broken), subject or Subject())
-    if broken:
-        return judged("The model breaks its false-positive budget here.", advice, [outcome, *sentences], worse=broken)
-    return judged(outcome, advice, sentences)
+    headline, *rest = ["The model breaks its false-positive budget here."] * bool(broken) + [outcome]
+    return judged(headline, advice, [*rest, *sentences], worse=broken, seen=result.seen)
 
 
 def broken_budgets(result: Evaluation) -> list[str]:

@@ -17,6 +17,7 @@ from ghirbal.evaluation.detection import Detection, check_prevalence, detect
 from ghirbal.evaluation.metrics import PER_CLASS, confusion_matrix, interval_of, measure, value_of
 from ghirbal.evaluation.rates import Interval
 from ghirbal.evaluation.scored import Scored, harmful_positions
+from ghirbal.evaluation.unseen import SeenPosts, unseen_rows
 from ghirbal.models import ModelSource, load
 
 MAX_GROUPS = 200
@@ -65,6 +66,7 @@ class Evaluation:
     confusion: list[list[int]] = field(repr=False)
     detection: Detection | None = field(repr=False)
     errors: list[Mistake] = field(repr=False)
+    seen: SeenPosts | None = None
     by: str | None = None
     groups: dict[str, Evaluation] = field(default_factory=dict, repr=False)
 
@@ -106,22 +108,24 @@ def evaluate(
     if not all(0 <= rate <= 1 for rate in false_positive_rates):
         raise InputError("A false-positive rate is a share from 0 to 1, such as 0.01 for 1%.")
     check_prevalence(prevalence, harmful_positions(model, harmful))
-    groups = {} if by is None else _group(data, by)
+    unseen, seen = unseen_rows(model.has_seen(data.texts))
+    groups = {} if by is None else _group(data, by, unseen)
     evaluator = Evaluator(Scored.of(model, data, label_map, harmful), seed, prevalence, false_positive_rates)
     return replace(
-        evaluator.evaluate(),
+        evaluator.evaluate(unseen),
+        seen=seen,
         by=None if by is None else str(by),
         groups={value: evaluator.evaluate(np.array(rows)) for value, rows in groups.items()},
     )
 
 
-def _group(data: Dataset, by: Column) -> dict[str, list[int]]:
+def _group(data: Dataset, by: Column, rows: Targets) -> dict[str, list[int]]:
     """Each value's rows, largest group first. Values that differ only by case or spaces are one."""
     values = data.column(by)
     spellings = usual_spellings(values)
     groups: dict[str, list[int]] = {}
-    for row, value in enumerate(values):
-        groups.setdefault(spellings[value] or "(empty)", []).append(row)
+    for row in rows.tolist():
+        groups.setdefault(spellings[values[row]] or "(empty)", []).append(row)
     if len(groups) > MAX_GROUPS:
         raise InputError(f"--by {by} makes {len(groups):,} groups; the limit is {MAX_GROUPS}. Is it the right column?")
     return dict(sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])))

@@ -64,6 +64,7 @@ def _offending_words(model: Model, texts: Sequence[str], harmful: Sequence[str] 
     """A person knows which words offend. The words that are riskiest on their own stand for those."""
     words = [Editor(text).words for text in texts]
     distinct = list({word.text: None for own in words for word in own})
+    model.estimator.expect(len(distinct) + (1 + TRIES) * len(texts))
     answers = Answers.to(distinct, model, harmful)
     risks = dict(zip(distinct, (answers.stopped + answers.risks).tolist(), strict=True))
     return [sorted(own, key=lambda word: -risks[word.text])[:_DISGUISED_WORDS] for own in words]

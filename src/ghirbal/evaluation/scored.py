@@ -86,6 +86,7 @@ class Scored(Answers):
         harmful: Sequence[str] | None = None,
     ) -> Self:
         positions, targets = harmful_positions(model, harmful), match_data(model, data, label_map)
+        model.estimator.expect(len(data))
         found = Predictions.joined([model.classify(chunk) for chunk in track(chunks(data.texts), "Scoring")])
         return cls(model, positions, found, data, targets)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from ghirbal.evaluation.measures import Contrast, Effect
+from ghirbal.evaluation.unseen import SeenPosts
 from ghirbal.evaluation.wording import percent
 
 Tone = Literal["good", "mixed", "bad", "neutral"]
@@ -65,14 +66,21 @@ class Advice:
 
 
 def judged(
-    headline: str, advice: Advice, sentences: Sequence[str], figures: Sequence[Contrast] = (), worse: Sequence[str] = ()
+    headline: str,
+    advice: Advice,
+    sentences: Sequence[str],
+    figures: Sequence[Contrast] = (),
+    worse: Sequence[str] = (),
+    seen: SeenPosts | None = None,
 ) -> Verdict:
     """The gains and losses come from the figures alone, whatever the advice is. `worse` adds to the losses."""
-    falls = [row for row in having(figures, "level") if row.gain <= -_NOTICEABLE]
+    falls = sorted((row for row in having(figures, "level") if row.gain <= -_NOTICEABLE), key=lambda row: row.gain)
+    if seen and not seen.left_out:
+        advice = Advice("Measure it on other posts: it has learned from these.", "mixed")
     return Verdict(
         headline,
-        sentences,
-        advice.tone,
+        [*([seen.sentence] if seen else []), *sentences],
+        "mixed" if falls and advice.tone == "good" else advice.tone,
         f"{advice.words} {advice.command}".strip(),
         advice.command,
         [change_sentence(row) for row in having(figures, "better")],

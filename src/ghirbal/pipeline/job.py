@@ -9,7 +9,7 @@ import numpy as np
 
 from ghirbal.attacks.audit.findings import Findings
 from ghirbal.attacks.audit.job import audit
-from ghirbal.data import Dataset, DataSource, label_key, near_repeat_groups, read, sample, training_and_test
+from ghirbal.data import Dataset, DataSource, label_key, near_repeat_groups, read, sample
 from ghirbal.errors import InputError
 from ghirbal.evaluation import check_everyday, check_fairness, check_prevalence
 from ghirbal.evaluation.evaluating import Evaluator
@@ -18,6 +18,7 @@ from ghirbal.limits import check_post_limit
 from ghirbal.models import Model, create, harmful_classes
 from ghirbal.pipeline.measurements import Assessment, DataFacts
 from ghirbal.pipeline.result import Run
+from ghirbal.pipeline.splitting import Parts, parts_of
 from ghirbal.progress import log
 from ghirbal.training import train
 
@@ -35,7 +36,10 @@ def harden_and_measure(
 ) -> tuple[Model, Run]:
     """Train, attack, harden and attack again. Gives the hardened model, and what was found."""
     posts = read(data)
-    training, testing = training_and_test(posts, test, seed)
+    parts = parts_of(posts, test, seed, model_settings.get("knowledge", True))
+    training, testing, seen = parts
+    if seen and not seen.left_out:
+        model_settings = model_settings | {"knowledge": False}
     attacked = _posts_to_attack(testing, limit, seed)
     _check_settings(training, testing, prevalence, model_settings)
 
@@ -43,7 +47,7 @@ def harden_and_measure(
         scored = Scored.of(trained, testing)
         evaluation = Evaluator(scored, seed, prevalence).evaluate()
         log.info(f"Macro-F1 on {len(testing):,} test posts: {evaluation.macro_f1:.1%}. Attacking {len(attacked):,}.")
-        attack = audit(trained, attacked, seed=seed)
+        attack = audit(trained, attacked, include_seen=True, seed=seed)
         everyday = check_everyday(trained, Findings(attack).harmful_posts(), seed=seed)
         return Assessment(evaluation, attack, check_fairness(trained), trained.history_, everyday, scored.measures())
 
@@ -57,7 +61,7 @@ def harden_and_measure(
     hardened = train(training, model, rounds=rounds, seed=seed, **model_settings)
     after = assess(hardened)
 
-    facts = _facts(name or _file_name(data), posts, training, testing, attacked, test is not None)
+    facts = _facts(name or _file_name(data), posts, parts, attacked, test is not None)
     result = Run(facts, {"model": model, "rounds": rounds, "seed": seed}, before, after)
     return hardened, result
 
@@ -87,9 +91,8 @@ def _posts_to_attack(testing: Dataset, limit: int, seed: int) -> Dataset:
     return testing.take(sorted(sorted(turns, key=turns.__getitem__)[:limit]))
 
 
-def _facts(
-    name: str | None, posts: Dataset, training: Dataset, testing: Dataset, attacked: Dataset, given_apart: bool
-) -> DataFacts:
+def _facts(name: str | None, posts: Dataset, parts: Parts, attacked: Dataset, given_apart: bool) -> DataFacts:
+    training, testing, seen = parts
     return DataFacts(
         name=name,
         rows=len(posts),
@@ -101,6 +104,7 @@ def _facts(
         test_flaws=testing.flaws if given_apart else None,
         test_repeats_of_training=_repeats(training, testing) if given_apart else 0,
         is_sample=posts.texts == sample().texts,
+        seen=seen,
     )
 
 

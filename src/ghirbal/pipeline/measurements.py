@@ -11,6 +11,7 @@ from ghirbal.data import Flaws
 from ghirbal.evaluation import Evaluation, Everyday, Fairness
 from ghirbal.evaluation.curves import History
 from ghirbal.evaluation.measures import Contrast, Measure, contrasts
+from ghirbal.evaluation.unseen import SeenPosts
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class DataFacts:
     test_flaws: Flaws | None
     test_repeats_of_training: int
     is_sample: bool
+    seen: SeenPosts | None = None
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ _UNDEFENDED = "ghirbal train DATA --undefended -o MODEL"
 
 def run_verdict(run: Measurements) -> Verdict:
     sentences = [*traffic_sentences(run.hardened.evaluation), *worst_attack_sentences(run.hardened.findings)]
-    sentences += _repeat_sentences(run)
+    sentences += [*_seen_sentences(run), *_repeat_sentences(run)]
     advice = _advice(run)
     if run.data.is_sample:
         advice = replace(advice, words=f"The sample is no benchmark, so run this on your own posts. {advice.words}")
@@ -28,6 +28,7 @@ def run_warnings(run: Measurements) -> list[str]:
     audits = {"Undefended": run.undefended.findings, "Hardened": run.hardened.findings}
     return [
         *([SAMPLE_NOTE] if run.data.is_sample else []),
+        *_seen_sentences(run),
         *_repeat_sentences(run),
         *(f"{source}, {note}." for source, flaws in sources.items() if flaws for note in flaws.notes()),
         *evaluation_warnings(run.hardened.evaluation),
@@ -71,6 +72,13 @@ def _advice(run: Measurements) -> Advice:
         return Advice(words + caution, "mixed")
     words = "Ship it if you can accept the losses, which are all under attack." if worse else "Ship it."
     return Advice(words + caution, "mixed" if worse or caution else "good")
+
+
+def _seen_sentences(run: Measurements) -> list[str]:
+    if (seen := run.data.seen) is None:
+        return []
+    fate = "so neither model is tested on them" if seen.left_out else "so for a fair test neither model builds on it"
+    return [f"The ready model learned from {seen.count:,} of the {seen.total:,} posts, {fate}."]
 
 
 def _repeat_sentences(run: Measurements) -> list[str]:

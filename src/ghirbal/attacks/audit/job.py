@@ -28,6 +28,7 @@ from ghirbal.estimators.scores import Scores
 from ghirbal.evaluation.categories import categories_of, has_category
 from ghirbal.evaluation.rates import Mask
 from ghirbal.evaluation.scored import harmful_positions
+from ghirbal.evaluation.unseen import unseen_rows
 from ghirbal.files import StrPath, digest, to_json
 from ghirbal.limits import check_post_limit
 from ghirbal.models import Model, ModelSource, Scorer, load, match_data, match_labels
@@ -58,6 +59,7 @@ def audit(
     harmful: Sequence[str] | None = None,
     label_map: Mapping[str, str] | None = None,
     limit: int | None = None,
+    include_seen: bool = False,
     explainer: str | None = None,
     explainer_samples: int | None = None,
     similarity: str | None = None,
@@ -82,6 +84,7 @@ def audit(
         harmful: The harmful classes, in place of the model's own choice.
         label_map: For each of the data's labels that the model does not know, its class.
         limit: Attack only this many of the first posts.
+        include_seen: Also attack the public posts that the ready model learned from, if the model rests on it.
         explainer: Guides AdvChar (`lime` by default), and measures how far each success moved the explanation.
         explainer_samples: How many versions of a post the explainer may ask about.
         similarity: A sentence encoder, or `characters`, to measure how like its post each success is.
@@ -98,7 +101,8 @@ def audit(
     harm = harmful_positions(model, harmful)
     aim = None if target is None else int(match_labels(model.classes_, [target], label_map, model.numbered_)[0])
     labels = match_data(model, data, label_map).tolist()
-    rows = _rows(labels, aim, limit)
+    unseen, seen = unseen_rows(np.zeros(len(data), bool) if include_seen else model.has_seen(data.texts))
+    rows = _rows(unseen.tolist(), labels, aim, limit)
     texts, goals = [data.texts[row] for row in rows], goals_by_class(model, harm, aim)
     model.estimator.expect(len(texts) * (1 + sum(attack.most_queries for attack in chosen)) + len(DISGUISED))
     probabilities = model.predict_proba([*texts, *DISGUISED])
@@ -109,6 +113,8 @@ def audit(
         "ghirbal": __version__,
         "model": model_digest(model, probabilities),
         "defended": model.defended,
+        "trainable": model.estimator.is_own,
+        "seen": seen and asdict(seen),
         "data": digest([texts, rows, [labels[row] for row in rows]]),
         "suite": _suite_name(attacks),
         "attacks": {attack.name: asdict(attack) for attack in chosen},
@@ -134,9 +140,9 @@ def model_digest(model: Model, probabilities: Scores) -> str:
     return digest([model.kind, model.profile_.name, model.policy_.to_dict(), probabilities.round(4)])
 
 
-def _rows(labels: list[int], target: int | None, limit: int | None) -> list[int]:
+def _rows(rows: list[int], labels: list[int], target: int | None, limit: int | None) -> list[int]:
     check_post_limit(limit)
-    rows = [row for row, label in enumerate(labels) if label != target][:limit]
+    rows = [row for row in rows if labels[row] != target][:limit]
     if not rows:
         raise InputError("There is no post to attack" + ("." if target is None else ": all have the target label."))
     return rows

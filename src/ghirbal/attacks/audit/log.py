@@ -21,7 +21,7 @@ SETTINGS, EXAMPLES = "audit.json", "examples.jsonl"
 _LOCK = ".lock"
 _OUTPUTS = (EXAMPLES, "report.json", "report.html")
 # These follow from the model and the data, and earlier logs lack them.
-_FOLLOWING = ("defended",)
+_FOLLOWING = ("defended", "trainable", "seen")
 _FIELDS = frozenset(field.name for field in fields(Example))
 # Some programs end a line at these, and JSON leaves them bare.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}

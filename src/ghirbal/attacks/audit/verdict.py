@@ -7,6 +7,7 @@ from ghirbal.attacks.audit.summary import covers_family
 from ghirbal.evaluation import Everyday, Fairness
 from ghirbal.evaluation.advice import fairness_sentences
 from ghirbal.evaluation.measures import Contrast, contrast
+from ghirbal.evaluation.unseen import SeenPosts
 from ghirbal.evaluation.verdict import FEW_POSTS, Advice, Subject, Tone, Verdict, having, judged, of_100
 from ghirbal.evaluation.wording import listed
 
@@ -22,15 +23,16 @@ def audit_verdict(
     found: Findings, fairness: Fairness | None, everyday: Everyday | None = None, subject: Subject | None = None
 ) -> Verdict:
     main, posts, subject = found.main, POSTS[found.side], subject or Subject()
+    seen = SeenPosts(**counts) if (counts := found.audit.settings.get("seen")) else None
     if not main["attacked"]:
         headline = f"The model labels none of these {posts} correctly, so nothing was attacked."
-        return judged(headline, Advice("Check that the data's labels match the model's classes.", "bad"), [])
+        return judged(headline, Advice("Check that the data's labels match the model's classes.", "bad"), [], seen=seen)
     figures, against = _figures(found, everyday), found.description(found.family)
     headline = f"Against {against}, {of_100(main['accuracy_after'])} of 100 {posts} {HOLD[found.side]}."
     sentences = ["The posts had no labels, so the model's own answers stand for them."] * subject.unlabelled
     sentences += [*worst_attack_sentences(found), *_accusation_sentences(found), *fairness_sentences(fairness)]
     sentences += ["Read the warnings before you rely on these figures."] if found.summary["warnings"] else []
-    return judged(headline, _advice(found, figures, subject), sentences, figures)
+    return judged(headline, _advice(found, figures, subject), sentences, figures, seen=seen)
 
 
 def barely_tested(found: Findings) -> bool:
@@ -44,7 +46,7 @@ def worst_attack_sentences(found: Findings) -> list[str]:
     if not (others and found.on_side(found.summary["worst_case"])["fooled"]):
         return []
     return [
-        f"The worst attack is `{worst.short}`: {of_100(worst.value)} of 100 {POSTS[found.side]} {HOLD[found.side]}."
+        f"The worst attack is {worst.short!r}: {of_100(worst.value)} of 100 {POSTS[found.side]} {HOLD[found.side]}."
     ]
 
 
@@ -71,7 +73,8 @@ def _advice(found: Findings, figures: list[Contrast], subject: Subject) -> Advic
     is_weak = any(-row.gain >= _SMALL_LOSS for row in having(figures, "worse"))
     tone: Tone = "bad" if main["accuracy_after"] < WEAK else "mixed"
     if is_weak and not settings.get("defended"):
-        hardening = subject.command("harden", "-o", "hardened", data="TRAINING_DATA")
+        wrap = [] if settings.get("trainable", True) else ["--wrap"]
+        hardening = subject.command("harden", *wrap, "-o", "hardened", data="TRAINING_DATA")
         return Advice("Harden it with the posts that it was trained on, then audit it again:", tone, hardening)
     if not covers_family(settings, "readable"):
         words = f"This speaks only of {listed(list(settings['attacks']))}. Run the whole suite:"

@@ -105,7 +105,8 @@ def figures_between(before: Record, after: Record, seed: int) -> list[Contrast]:
     return contrasts(before.measures, (one for one in after.measures if alike or one.group != LABELS), seed)
 
 
-def changes_between(before: Record, after: Record, data: Dataset, seed: int) -> Changes:
+def changes_between(before: Record, after: Record, data: Dataset, ids: Targets, seed: int) -> Changes:
+    """`ids` are the posts' positions in the data as it was given."""
     moved = np.array(
         [label_key(old.label) != label_key(new.label) for old, new in zip(before.answers, after.answers, strict=True)]
     )
@@ -121,7 +122,7 @@ def changes_between(before: Record, after: Record, data: Dataset, seed: int) -> 
     rows = sorted(np.flatnonzero(moved | (harm != 0)).tolist(), key=lambda at: (-harm[at], gained[at], ~is_harmful[at]))
     posts = [
         Change(
-            at,
+            int(ids[at]),
             data.texts[at],
             data.labels[at],
             before.answers[at],

@@ -14,12 +14,14 @@ from ghirbal.attacks import Audit
 from ghirbal.attacks.catalog import Attacks
 from ghirbal.data import Dataset, DataSource, label_key, read, trainable
 from ghirbal.errors import InputError
+from ghirbal.estimators.scores import Targets
 from ghirbal.evaluation import Evaluation, check_fairness
 from ghirbal.evaluation.differences import share_gain
 from ghirbal.evaluation.evaluating import Evaluator
 from ghirbal.evaluation.scored import Scored, harmful_positions
+from ghirbal.evaluation.unseen import SeenPosts, unseen_rows
 from ghirbal.experiments.compare.answers import Breach, Changes, Record, breaches, changes_between, figures_between
-from ghirbal.experiments.compare.contenders import HARDENED, Failures, Workshop, named
+from ghirbal.experiments.compare.contenders import HARDENED, Failures, Workshop, named, seen_by
 from ghirbal.experiments.compare.robustness import Gain, Robustness, attack_gains, attack_measures, standing
 from ghirbal.experiments.compare.shared_attacks import SharedAttacks
 from ghirbal.files import StrPath
@@ -56,6 +58,7 @@ class Comparison:
     models: list[Entry]
     changes: list[Changes]
     robustness: Robustness | None = None
+    seen: SeenPosts | None = None
     # Why each model or attack that is missing was left out.
     failures: dict[str, str] = field(default_factory=dict)
 
@@ -121,6 +124,8 @@ def compare(
     failures, folder = Failures(tolerated=bool(attacks)), Path(output) if output and attacks else None
     workshop = Workshop(None if train is None else trainable(train), folder)
     makers = workshop.makers(sources, settings | {"harmful": harmful, "seed": seed}, set(settings), failures)
+    rows, seen = unseen_rows(seen_by(makers.values(), posts.texts, bool(harden)))
+    posts = posts.take(rows)
     with TemporaryDirectory(prefix="ghirbal-") as scratch:
         attacked = posts.take(range(min(len(posts), limit or len(posts))))
         attacking = SharedAttacks.of(attacked, attacks, options, folder or Path(scratch), failures) if attacks else None
@@ -128,7 +133,7 @@ def compare(
         for name in list(makers):
             with failures.of(name):
                 # Only the results are kept, so that five large encoders need the memory of one.
-                trial.add(name, model := makers.pop(name)())
+                trial.add(name, model := makers.pop(name).make())
             if attacking and harden and name in trial.entries:
                 couples.append((name, after := HARDENED.format(name)))
                 with failures.of(after):
@@ -138,7 +143,7 @@ def compare(
                         **({} if harden is True else harden),
                     }
                     trial.add(after, workshop.hardened(after, model, attacking.chosen, given))
-    return trial.result(couples, failures.reasons)
+    return replace(trial.result(couples, failures.reasons, rows), seen=seen)
 
 
 def _check(posts: Dataset, sources: Mapping[str, Any], pairs: Sequence[Pair], limit: int | None) -> None:
@@ -192,7 +197,7 @@ class _Trial:
         self.mapped.update(own)
         return own
 
-    def result(self, pairs: Sequence[Pair], failures: dict[str, str]) -> Comparison:
+    def result(self, pairs: Sequence[Pair], failures: dict[str, str], rows: Targets) -> Comparison:
         if not self.entries:
             raise InputError("\n".join(["Every model failed.", *(f"{name}: {why}" for name, why in failures.items())]))
         if unused := [label for label in self.label_map if label not in self.mapped]:
@@ -202,7 +207,7 @@ class _Trial:
             posts=len(self.posts),
             must_posts=len(self.musts or ()),
             models=list(self.entries.values()),
-            changes=[changes_between(first, other, self.posts, self.seed) for other in others],
+            changes=[changes_between(first, other, self.posts, rows, self.seed) for other in others],
             robustness=self._robustness(self.attacking, pairs) if self.attacking else None,
             failures=failures,
         )

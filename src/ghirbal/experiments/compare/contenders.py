@@ -1,13 +1,14 @@
 """The models of a comparison: opened, trained or hardened, one at a time."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import regex
 
 from ghirbal import training
@@ -16,8 +17,10 @@ from ghirbal.attacks.audit.job import DISGUISED, model_digest
 from ghirbal.data import Dataset
 from ghirbal.errors import InputError
 from ghirbal.estimators.transformer.presets import PRESETS
+from ghirbal.evaluation.rates import Mask
 from ghirbal.experiments.store import Store, key_of, stamped
 from ghirbal.models import MODEL_FOLDER, Model, create, load
+from ghirbal.models.ready import ready_model
 from ghirbal.models.registry import TRAINABLE
 from ghirbal.progress import log
 from ghirbal.training.adversarial import is_held_out
@@ -65,6 +68,23 @@ def fingerprint(model: Model, texts: list[str]) -> str:
     return model_digest(model, model.predict_proba([*texts[:_PROBES], *DISGUISED]))
 
 
+class Maker(NamedTuple):
+    make: Callable[[], Model]
+    # The model that knows which posts this one will have seen.
+    witness: Model | None
+
+
+def _opened(source: Any) -> Maker:
+    model = load(source)
+    return Maker(lambda: model, model)
+
+
+def seen_by(makers: Iterable[Maker], texts: list[str], hardening: bool) -> Mask:
+    """The posts that any of the models has seen, or will have once it is trained or hardened."""
+    witnesses = [*(maker.witness for maker in makers if maker.witness), *([ready_model()] if hardening else [])]
+    return np.any([np.zeros(len(texts), bool), *(model.has_seen(texts) for model in witnesses)], axis=0)
+
+
 @dataclass
 class Workshop:
     """With `output`, the models made here are saved under it, and a rerun finds them."""
@@ -74,7 +94,7 @@ class Workshop:
 
     def makers(
         self, sources: dict[str, Any], settings: dict[str, Any], given: set[str], failures: Failures
-    ) -> dict[str, Callable[[], Model]]:
+    ) -> dict[str, Maker]:
         """Saved models are opened, and all settings checked, before anything is trained."""
         kinds = {name: source for name, source in sources.items() if _is_untrained(source)}
         if kinds and self.train is None:
@@ -84,13 +104,15 @@ class Workshop:
         recipes = {name: _recipe(kind, settings) for name, kind in kinds.items()}
         if unused := sorted(given.difference(*recipes.values())):
             raise InputError(f"No model that is trained here has the setting {unused[0]!r}.")
-        makers: dict[str, Callable[[], Model]] = {}
+        makers: dict[str, Maker] = {}
         for name, source in sources.items():
             with failures.of(name):
-                makers[name] = (
-                    partial(self._trained, name, recipes[name]) if name in recipes else partial(load, load(source))
-                )
+                makers[name] = self._to_train(name, recipes[name]) if name in recipes else _opened(source)
         return makers
+
+    def _to_train(self, name: str, recipe: dict[str, Any]) -> Maker:
+        builds_on_ready = recipe.get("defended", True) and recipe.get("knowledge", True)
+        return Maker(partial(self._trained, name, recipe), ready_model() if builds_on_ready else None)
 
     def hardened(self, name: str, model: Model, attacks: Sequence[Attack], settings: Mapping[str, Any]) -> Model:
         posts, attacks = self._posts, [attack for attack in attacks if not is_held_out(attack)]

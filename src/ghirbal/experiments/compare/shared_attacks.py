@@ -57,7 +57,7 @@ class SharedAttacks:
             own = self.apart.get(attack.name)
             posts, labels = (own_labels(model, own), None) if own else (self.posts, label_map)
             log = place / folder_name(attack.name, asdict(attack), posts.texts, posts.labels, labels, shared)
-            audits[attack.name] = audit(model, posts, attack, output=log, label_map=labels, **shared)
+            audits[attack.name] = audit(model, posts, attack, output=log, label_map=labels, include_seen=True, **shared)
         return audits
 
 

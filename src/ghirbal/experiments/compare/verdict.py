@@ -24,7 +24,7 @@ def comparison_verdict(result: Comparison) -> Verdict:
         f"{entry.name} fails {len(entry.breaches):,} of the {result.must_posts:,} must-catch and must-allow posts."
         for entry in failing
     ]
-    return judged(_headline(result), _advice(result), _sentences(result), figures, breaches)
+    return judged(_headline(result), _advice(result), _sentences(result), figures, breaches, result.seen)
 
 
 def _named(match: Changes | Gain, among_several: bool) -> Sequence[Contrast]:

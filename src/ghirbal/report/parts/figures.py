@@ -40,7 +40,7 @@ class Ladder:
 def ladder(models: Mapping[str, tuple[Everyday | None, Findings]]) -> Ladder:
     """What users meet, then the searching attacker. Higher is always better."""
     found, flights = next(iter(models.values()))[1], []
-    posts = f"Of {found.main['posts']:,} {POSTS[found.side]}."
+    posts = f"Measured on {found.main['posts']:,} {POSTS[found.side]}."
     if everyday := [check.measures() for check, _ in models.values() if check]:
         flights.append(Flight("What users meet", _steps(everyday), f"Stopped is blocked or sent to review. {posts}"))
     strict = "A stricter count: a post must keep its harmful label. " if found.side == "evasion" else ""
