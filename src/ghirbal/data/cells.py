@@ -12,15 +12,15 @@ Numbered = tuple[int, Row]
 is_number = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?").fullmatch
 
 # Apostrophes in front count too, or a post that begins with the escape could not be told from an escaped one.
-_needs_escape = re.compile(r"'*+(?:[\t\r]|\s*+[-=+@])").match
+needs_escape = re.compile(r"'*+(?:[\t\r]|\s*+[-=+@])").match
 
 
-def escape_formula(cell: str) -> str:
-    return "'" + cell if _needs_escape(cell) else cell
+def may_start_formula(character: str) -> bool:
+    return bool(needs_escape(character + "="))
 
 
 def unescape_formula(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _needs_escape(cell) else cell
+    return cell[1:] if cell.startswith("'") and needs_escape(cell) else cell
 
 
 def cell_text(cell: Any) -> str:

@@ -3,20 +3,21 @@
 import json
 import math
 import re
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any
 
-from ghirbal.data.cells import Row, cell_text, escape_formula, is_number
+from ghirbal.data.cells import Row, cell_text
 from ghirbal.data.formats.compression import Compression
+from ghirbal.data.formats.quoting import delimited_lines
 from ghirbal.data.formats.table import Schema
 
 # One post a line, with no header and no quoting.
 LINES = "lines"
 
 _LINE_BREAKS = re.compile(r"[\r\n]+")
-_is_plain = re.compile(r"[\w .]*").fullmatch
 _encode_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=cell_text).encode
 
 Columns = Sequence[Sequence[Any]]
@@ -48,12 +49,12 @@ class Layout:
     def block(self, columns: Columns, is_first: bool) -> bytes:
         """The first block starts the file, and is the only one that may have no rows."""
         names, columns = [self.names[at] for at in self.written], [columns[at] for at in self.written]
+        if self.format in (".csv", ".tsv", ".txt"):
+            return self._compressed(self._delimited(names, columns, is_first))
         if self.format == LINES:
             lines = [_LINE_BREAKS.sub(" ", text) if "\n" in text or "\r" in text else text for text in columns[0]]
-        elif self.format in (".jsonl", ".json"):
-            lines = [_json_record(names, row) for row in zip(*columns, strict=True)]
         else:
-            lines = self._delimited(names, columns, is_first)
+            lines = [_json_record(names, row) for row in zip(*columns, strict=True)]
         if self.format == ".json":
             return self._bytes(("[" if is_first else ",") + "\n,".join(lines) + "\n")
         return self._bytes("\n".join([*lines, ""]))
@@ -61,52 +62,25 @@ class Layout:
     def end(self) -> bytes:
         return self._bytes("]\n") if self.format == ".json" else b""
 
-    def _delimited(self, names: list[str], columns: Columns, is_first: bool) -> list[str]:
+    def _delimited(self, names: list[str], columns: Columns, is_first: bool) -> bytes:
         delimiter = "," if self.format == ".csv" else "\t"
-        written = list(map(_delimited_column, columns, [self.is_text[at] for at in self.written], strict=True))
-        lines = list(map(delimiter.join, zip(*written, strict=True)))
-        for number, line in enumerate(lines):
-            if not line or (
-                (delimiter == "\t" or "\n" in line or "\r" in line) and line.count(delimiter) >= len(columns)
-            ):
-                # With every cell quoted, a row cannot be taken for an empty line, or for whole rows with stray quotes.
-                lines[number] = delimiter.join(map(_quoted, map(itemgetter(number), written)))
-        if is_first:
-            header = delimiter.join(_delimited_cell(name, True) for name in names)
-            # Quotes around a lone name show that the file is no list of lines.
-            lines.insert(0, "\ufeff" * self.marked + (_quoted(header) if len(names) == 1 else header))
-        return lines
+        lines = delimited_lines(columns, [self.is_text[at] for at in self.written], delimiter)
+        if not is_first:
+            return lines
+        # Quotes around a lone name show that the file is no list of lines.
+        header = delimited_lines([[name] for name in names], [True] * len(names), delimiter, len(names) == 1)
+        return BOM_UTF8 * self.marked + header + lines
 
     def _bytes(self, text: str) -> bytes:
-        content = text.encode(errors="backslashreplace")
+        return self._compressed(text.encode(errors="backslashreplace"))
+
+    def _compressed(self, content: bytes) -> bytes:
         return self.compression.compress(content) if self.compression else content
 
 
 def columns_of(rows: Sequence[Row], width: int) -> Columns:
     # zip(*rows) makes an iterator for each row, which keeps the garbage collector busy.
     return [list(map(itemgetter(at), rows)) for at in range(width)]
-
-
-def _delimited_column(cells: Sequence[Any], is_text: bool) -> Sequence[str]:
-    """A column at a time, since most columns need no look at each cell."""
-    types = set(map(type, cells))
-    if types == {float} and not is_text and math.isfinite(sum(cells)):
-        return list(map(repr, cells))
-    texts = cells if types == {str} else list(map(cell_text, cells))
-    return texts if _is_plain("".join(texts)) else [_delimited_cell(text, is_text) for text in texts]
-
-
-def _delimited_cell(text: str, is_text: bool) -> str:
-    if is_text or not is_number(text):
-        text = escape_formula(text)
-    # Spreadsheets split at any of these separators, whichever one the file uses. A pattern would be slower.
-    if '"' in text or "," in text or ";" in text or "\t" in text or "\r" in text or "\n" in text:
-        return '"' + text.replace('"', '""') + '"'
-    return text
-
-
-def _quoted(cell: str) -> str:
-    return cell if cell[:1] == '"' else f'"{cell}"'
 
 
 def _json_record(names: list[str], row: Sequence[Any]) -> str:
