@@ -129,6 +129,15 @@ class TestTwoNodes:
         assert cli(*given, "-o", tmp_path / "there.csv", "--ray", cluster.address).code == 0
         assert (tmp_path / "there.csv").read_bytes() == (tmp_path / "here.csv").read_bytes()
 
+    def test_workers_read_and_write_a_folders_files(self, cluster, model, posts, tmp_path, monkeypatch):
+        (folder := tmp_path / "in").mkdir()
+        for number in range(6):
+            (folder / f"{number}.txt").write_text("\n".join(posts.read_text("utf-8").splitlines()[number::18]), "utf-8")
+        ghirbal.predict_file(model, folder, tmp_path / "here.csv")
+        monkeypatch.delattr("ghirbal.bulk.parts.Part.write")  # Here, and not in the workers.
+        assert ghirbal.predict_file(model, folder, tmp_path / "there.csv", ray=cluster.address) == 6_000
+        assert (tmp_path / "there.csv").read_bytes() == (tmp_path / "here.csv").read_bytes()
+
     def test_a_transformer_gives_the_same_file(self, cluster, tiny, sample_parts, tmp_path):
         (few := tmp_path / "few.txt").write_text("\n".join(sample_parts[1].texts), "utf-8")
         ghirbal.predict_file(tiny(), few, tmp_path / "here.csv")

@@ -8,9 +8,11 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from ghirbal import __version__
 from ghirbal.bulk.journal import open_journal
+from ghirbal.bulk.parts import PartWork, divides_evenly
 from ghirbal.data.cells import Row
 from ghirbal.data.datasets.streaming import Batch, PostStream
 from ghirbal.data.formats.layouts import LINES, Columns, Layout, columns_of
@@ -19,7 +21,7 @@ from ghirbal.data.names import distinct_names
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath, to_json
 from ghirbal.progress import progress
-from ghirbal.workers import ALONE, Workers
+from ghirbal.workers import ALONE, Run, Workers
 
 Compute = Callable[[list[str]], Columns]
 Done = Iterable[tuple[Batch, bytes]]
@@ -76,21 +78,28 @@ class _Job:
         self._check_target()
         start, layout = list(islice(self.posts.batches, 2)), self.work.layout
         batches, is_short = chain(start, self.posts.batches), len(start) < 2
-        with (replace(workers, threads=1) if is_short else workers).running(self.work) as run, self._with_room():
+        runners, work = replace(workers, threads=1) if is_short else workers, PartWork(self.work)
+        run: Run[Any, Any]
+        with runners.running(work) as run, self._with_room():
             if is_short or settings is None or is_stdout(self.target):
                 self._write(self.target, self._counted(run(batches)))
                 return self.rows
-            target = Path(str(self.target)).resolve()
+            target, folder = Path(str(self.target)).resolve(), self.posts.folder
             with open_journal(target, ascii((__version__, settings, layout, self.posts.text_name))) as journal:
-                done = self._counted(journal.through(run, batches))
-                if layout.is_streamed:
-                    for _ in done:
-                        pass
-                    journal.publish(layout.end(), target)
-                else:
+                if not layout.is_streamed:
                     shutil.rmtree(journal.folder / "draft", ignore_errors=True)
-                    self._write(draft := journal.folder / "draft" / target.name, done)
+                    draft = journal.folder / "draft" / target.name
+                    self._write(draft, self._counted(journal.through(run, batches)))
                     draft.replace(target)
+                    return self.rows
+                if workers.ray and folder and divides_evenly(folder):
+                    counts = journal.through_files(run, folder, start[0])
+                else:
+                    counts = (len(batch.rows) for batch, _ in journal.through(run, batches))
+                with self._counting() as count:
+                    for rows in counts:
+                        count(rows)
+                journal.publish(layout.end(), target)
         return self.rows
 
     def _write(self, target: StrPath | None, done: Done) -> None:
@@ -100,11 +109,19 @@ class _Job:
             write_rows(target, self.work.layout, _joined(done))
 
     def _counted(self, done: Done) -> Done:
-        with nullcontext(lambda _: None) if is_stdout(self.target) else progress("Writing", None) as advance:
+        with self._counting() as count:
             for batch, block in done:
                 yield batch, block
-                self.rows += len(batch.rows)
-                advance(len(batch.rows))
+                count(len(batch.rows))
+
+    @contextmanager
+    def _counting(self) -> Iterator[Callable[[int], None]]:
+        def count(rows: int) -> None:
+            self.rows += rows
+            advance(rows)
+
+        with nullcontext(lambda _: None) if is_stdout(self.target) else progress("Writing", None) as advance:
+            yield count
 
     def _check_target(self) -> None:
         if is_stdout(self.target):

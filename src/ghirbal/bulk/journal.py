@@ -16,9 +16,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
+from ghirbal.bulk.parts import join_parts
 from ghirbal.data.datasets.streaming import Batch
+from ghirbal.data.formats.folders import Folder
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 from ghirbal.progress import log
@@ -28,6 +30,7 @@ from ghirbal.workers import Run
 _ENTRY = struct.Struct("<16sQI")
 # A job that fails before this many blocks leaves nothing behind.
 _WORTH_KEEPING = 4
+_PARTS = "parts"
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,14 @@ class Journal:
                 file.write(content)
                 file.flush()
             yield batch, block
+
+    def through_files(self, run: Run[Any, Any], folder: Folder, first: Batch) -> Iterator[int]:
+        """The number of rows of each file, which a worker has read and written, now or in an earlier run."""
+        # Only a block's answers can show that a model is the same one.
+        [(_, block)] = run([first])
+        self.blocks.truncate()
+        self.ledger.truncate()
+        return join_parts(folder, run, self.folder / _PARTS, self._entry(first, block).hex(), self.blocks)
 
     def publish(self, end: bytes, target: Path) -> None:
         """For a text format, the blocks are the output."""
@@ -98,12 +109,18 @@ def open_journal(target: StrPath, settings: str) -> Iterator[Journal]:
         with lock, _updating(folder / "blocks") as blocks, _updating(folder / "ledger") as ledger:
             yield Journal(folder, settings, blocks, ledger)
     except BaseException:
-        if (folder / "ledger").is_file() and (folder / "ledger").stat().st_size >= _WORTH_KEEPING * _ENTRY.size:
+        if _is_worth_keeping(folder):
             log.warning(f"The rows done so far are kept in {folder}. The same command goes on from there.")
         else:
             shutil.rmtree(folder, ignore_errors=True)
         raise
     shutil.rmtree(folder)
+
+
+def _is_worth_keeping(folder: Path) -> bool:
+    ledger = folder / "ledger"
+    has_blocks = ledger.is_file() and ledger.stat().st_size >= _WORTH_KEEPING * _ENTRY.size
+    return has_blocks or any(folder.glob(f"{_PARTS}/part-*"))
 
 
 def _updating(path: Path) -> BinaryIO:

@@ -80,7 +80,7 @@ def divides_evenly(folder: Folder) -> bool:
     return bool(sizes) and max(sizes) <= _LARGEST_SHARE * sum(sizes)
 
 
-def join_parts(folder: Folder, run: Run[Any, Any], home: Path, job: object, output: BinaryIO) -> Iterator[int]:
+def join_parts(folder: Folder, run: Run[Any, Any], home: Path, job: str, output: BinaryIO) -> Iterator[int]:
     """Append each file's part to the output, and give its number of rows. Parts of the same job in `home` are kept."""
     home.mkdir(exist_ok=True)
     earlier = {path.stem: Written(path, int(path.suffix[1:])) for path in home.glob("part-*.*")}
@@ -98,10 +98,10 @@ def join_parts(folder: Folder, run: Run[Any, Any], home: Path, job: object, outp
             yield written.rows
 
 
-def _part(folder: Folder, file: Path, witness: Path, job: object) -> Part:
+def _part(folder: Folder, file: Path, witness: Path, job: str) -> Part:
     own = replace(folder, path=folder.path.absolute(), files=[file.absolute()])
     is_first, stamp = file == folder.files[0], _stamp(file)
-    name = digest(job, folder.text, folder.encoding, str(own.path), str(file.absolute()), is_first, stamp)
+    name = digest([job, folder.text, folder.encoding, str(own.path), str(file.absolute()), is_first, stamp])
     return Part(own, is_first, stamp, witness.with_name(f"part-{name}"), witness)
 
 

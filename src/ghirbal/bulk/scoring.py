@@ -63,7 +63,9 @@ def predict_file(
             *(["reason"] if model.policy_.harmful else []),
         ]
         compute, settings = _Scores(Portable(model), restored), (model.kind, model.policy_, exact)
-        workers = workers if is_light else Workers(1, ray)
+        if not is_light:
+            # Scoring is then nearly all of the work, and batches share it out better than files do.
+            workers, posts = Workers(1, ray), replace(posts, folder=None)
         return write_extended(_checked(posts, model), output, added, compute, [RESTORED], as_json, workers, settings)
 
 

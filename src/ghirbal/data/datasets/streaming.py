@@ -36,6 +36,8 @@ class PostStream:
     is_lines: bool
     batches: Iterator[Batch]
     schema: Schema
+    # If the source is a folder whose files may be read apart from each other.
+    folder: Folder | None = None
 
 
 @contextmanager
@@ -49,7 +51,7 @@ def open_posts(
         with closing(folder.rows()) as rows:
             batches = batched(rows, folder.text_at, batch_rows)
             yield PostStream(
-                source, folder.names, folder.names[folder.text_at], folder.is_lines, batches, folder.schema
+                source, folder.names, folder.names[folder.text_at], folder.is_lines, batches, folder.schema, folder
             )
         return
     with open_unlabelled(source, text, encoding) as (table, text_at):

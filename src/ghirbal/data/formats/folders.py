@@ -37,6 +37,7 @@ class Folder:
     path: Path
     text: Column | None
     encoding: str | None
+    # Those that have rows.
     files: list[Path]
     names: list[str]
     text_at: int
@@ -46,7 +47,7 @@ class Folder:
     @classmethod
     def survey(cls, path: Path, text: Column | None, encoding: str | None) -> Folder:
         """Opens every file, so that one that cannot be read stops a job before its work and not after."""
-        files, columns, text_name, is_lines = [], dict[str, str](), "", True
+        files, columns, text_name, is_lines = list[Path](), dict[str, str](), "", True
         types: dict[str, set[Any]] = {}
         for file in files_in(path):
             try:
@@ -59,9 +60,9 @@ class Folder:
             except NoRows:
                 continue
             limits.check_columns(str(path), len(columns))
-            files.append(file)
+            files += [file] if table.head else []
             is_lines &= table.is_lines
-        if not files:
+        if not columns:
             raise InputError(f"The folder {path} has no file with posts.")
         names = distinct_names([*columns.values(), "file"])
         agreed = {name: kinds.pop() for name, kinds in types.items() if len(kinds) == 1 and None not in kinds}
