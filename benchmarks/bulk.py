@@ -74,7 +74,7 @@ def one_million(folder: Path) -> Iterator[Figure]:
         if find_spec(package):
             theirs = python(code, folder / "1.csv", folder / "peer.csv", folder / "fasttext.bin")
             peer = f"pandas and {name}: {theirs} ({theirs.seconds / cost.seconds:.1f}x)"
-        yield Figure(f"`{command}`, 1 million posts", str(cost), peer, "2x")
+        yield Figure(f"`{command}`, 1 million posts", str(cost), peer, "3x")
 
 
 def ten_million(folder: Path) -> Iterator[Figure]:
