@@ -101,7 +101,6 @@ def test_code_in_a_model_folder_never_runs(copied, tmp_path):
         (lambda folder: (folder / "model.safetensors").unlink(), "Cannot open"),
         (lambda folder: (folder / "config.json").write_text("{"), "Cannot open"),
         (lambda folder: change_config(folder, num_hidden_layers=3), "do not match"),
-        (lambda folder: change_config(folder, problem_type="multi_label_classification"), "one label a post"),
         (lambda folder: change_config(folder, problem_type="regression"), "no probabilities"),
         (add_tokens, "they differ"),
     ],

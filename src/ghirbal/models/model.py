@@ -19,7 +19,7 @@ from ghirbal.estimators.scores import Scores
 from ghirbal.estimators.settings import assign
 from ghirbal.files import StrPath
 from ghirbal.models.labels import harmful_classes
-from ghirbal.models.policy import Policy, Validation
+from ghirbal.models.policy import Category, Policy, Validation
 from ghirbal.models.predictions import Assessment, Predictions, classify
 from ghirbal.models.prior import Prior
 from ghirbal.models.rules.deciding import check_rules, classify_by_rules
@@ -78,11 +78,14 @@ class Model:
     rules: Rules | None = field(default=None, init=False, repr=False)
 
     @classmethod
-    def around(cls, estimator: Estimator, classes: Iterable[Any], numbered: bool = False) -> Self:
+    def around(
+        cls, estimator: Estimator, classes: Iterable[Any], numbered: bool = False, categories: Sequence[str] = ()
+    ) -> Self:
         """An estimator that came trained, as it is: no defence, no calibration, and the likeliest class as label."""
         model = cls(estimator, defended=False)
         model.classes_, model.numbered_ = np.array(list(classes)), numbered
-        model.profile_, model.policy_ = get_profile("none"), Policy(harmful_classes(model.classes_))
+        model.profile_, model.categories_ = get_profile("none"), list(categories)
+        model.policy_ = Policy(harmful_classes(model.classes_), categories=(Category(),) * len(categories))
         return model
 
     @property

@@ -98,7 +98,8 @@ def _outside(classifier: Any, reference: str | None = None) -> Model:
 
 def _load_hugging_face(name: str) -> Model:
     estimator = import_object(TRAINABLE["transformer"]).from_hugging_face(name)
-    return Model.around(estimator, estimator.network_.labels, numbered=True)
+    labels, sigmoids = estimator.network_.labels, estimator.network_.sigmoids
+    return Model.around(estimator, labels, numbered=not sigmoids, categories=sigmoids.categories if sigmoids else ())
 
 
 def _load_folder(folder: Path) -> Model:

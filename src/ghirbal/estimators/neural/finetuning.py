@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 import torch
 from sklearn.metrics import average_precision_score
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from ghirbal.estimators.neural.loop import Examples, Part, Validation, batches_by_length
 from ghirbal.estimators.neural.pieces import Window, riskiest, score_posts
@@ -38,18 +38,23 @@ class Learner(Protocol):
 class FineTuning:
     learner: Learner
     posts: list[list[Window]]
-    # Each post's share in each class.
+    # Each post's share in each class, then in each category, where NaN is unknown.
     targets: Scores
     rows: Examples
     weights: Scores
     held: Examples
     watched: tuple[int, ...]
     batch_size: int
+    categories: int = 0
     may_halve: bool = False
 
     @property
     def module(self) -> Any:
         return self.learner.module
+
+    @property
+    def _classes(self) -> int:
+        return int(self.targets.shape[1]) - self.categories
 
     def identity(self) -> bytes:
         arrays = (self.targets, self.rows, self.weights, self.held)
@@ -66,8 +71,12 @@ class FineTuning:
         for part in self.learner.batches(windows, _CPU_TOKENS):
             with self._cpu_precision():
                 logits = self.learner.forward([windows[position] for position in part])
-            loss = (cross_entropy(logits, targets[part], reduction="none") * weights[part]).sum()
-            yield Part(loss, int((logits.argmax(1) == targets[part].argmax(1)).sum()), len(part))
+            (logits, margins), (shares, present) = (
+                columns.tensor_split([self._classes], dim=1) for columns in (logits, targets[part])
+            )
+            of_categories = binary_cross_entropy_with_logits(margins, present.nan_to_num(), reduction="none")
+            losses = cross_entropy(logits, shares, reduction="none") + (of_categories * ~present.isnan()).sum(1)
+            yield Part((losses * weights[part]).sum(), int((logits.argmax(1) == shares.argmax(1)).sum()), len(part))
 
     def _cpu_precision(self) -> AbstractContextManager[Any]:
         """bfloat16 where the processor has instructions for it. The loop chooses a GPU's precision."""
@@ -81,13 +90,22 @@ class FineTuning:
         self.module.eval()
         logits = self.learner.logits(post)
         self.module.train()
-        return post[riskiest(logits, self.watched)]
+        return post[riskiest(logits, self.watched, self.categories)]
 
     def validate(self) -> Validation:
         """The score is mean average precision: thresholds are chosen later, so only the ranking counts here."""
         with self._cpu_precision():
-            logits = score_posts([self.posts[row] for row in self.held], self.learner.logits, self.watched)
-        probabilities, targets = softmax(logits), self.targets[self.held].argmax(axis=1)
+            logits = score_posts(
+                [self.posts[row] for row in self.held], self.learner.logits, self.watched, self.categories
+            )
+        (logits, margins), (shares, present) = (
+            np.hsplit(one, [self._classes]) for one in (logits, self.targets[self.held])
+        )
+        probabilities, targets = softmax(logits), shares.argmax(axis=1)
         precisions = [average_precision_score(targets == c, probabilities[:, c]) for c in np.unique(targets)]
+        for margin, truth in zip(margins.T, present.T, strict=True):
+            if (truth >= 0.5).any():
+                known = ~np.isnan(truth)
+                precisions.append(average_precision_score(truth[known] >= 0.5, margin[known]))
         loss = -log_of(probabilities)[np.arange(len(targets)), targets].mean()
         return Validation(float(loss), float((logits.argmax(1) == targets).mean()), float(np.mean(precisions)))

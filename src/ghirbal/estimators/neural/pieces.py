@@ -78,19 +78,27 @@ def by_length(lengths: Sequence[int], tokens: int, padded: bool = True) -> Itera
         yield batch
 
 
-def riskiest(logits: Scores, watched: Sequence[int]) -> int:
-    return int(softmax(logits)[:, list(watched)].sum(axis=1).argmax())
+def riskiest(logits: Scores, watched: Sequence[int], categories: int = 0) -> int:
+    return int(softmax(logits[:, : logits.shape[1] - categories])[:, list(watched)].sum(axis=1).argmax())
 
 
 def score_posts(
-    posts: Sequence[Sequence[Window]], score: Callable[[list[Window]], Scores], watched: Sequence[int]
+    posts: Sequence[Sequence[Window]],
+    score: Callable[[list[Window]], Scores],
+    watched: Sequence[int],
+    categories: int = 0,
 ) -> Scores:
-    """A post is as harmful as its worst window; with no classes to watch for, it is the mean of its windows."""
+    """A post is as harmful as its worst window; with no classes to watch for, it is the mean of its windows.
+
+    The last columns may be `categories`, and each of them takes its own highest window.
+    """
     rows = {window: row for row, window in enumerate(dict.fromkeys(window for post in posts for window in post))}
     logits = score(list(rows))
     scores = logits[[rows[post[0]] for post in posts]]
     for number, post in enumerate(posts):
         if len(post) > 1:
             own = logits[[rows[window] for window in post]]
-            scores[number] = own[riskiest(own, watched)] if watched else own.mean(axis=0)
+            scores[number] = own[riskiest(own, watched, categories)] if watched else own.mean(axis=0)
+            if categories:
+                scores[number, -categories:] = own[:, -categories:].max(axis=0)
     return np.asarray(scores, np.float64)

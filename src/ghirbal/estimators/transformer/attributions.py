@@ -24,7 +24,7 @@ def gradient_weights(reference: Reference, text: str, target: int, searching: bo
             return embedded[-1].clone()
 
         with torch.enable_grad(), reference.embeddings.register_forward_hook(track):
-            logits = reference.forward([window])[0]
+            logits = reference.forward([window])[0, : len(reference.labels)]
             odds = logits[target] - torch.cat([logits[:target], logits[target + 1 :]]).logsumexp(0)
             (gradient,) = torch.autograd.grad(odds, embedded[0])
         return (gradient * embedded[0].detach()).sum(-1).flatten()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from ghirbal.data.meanings import HARMFUL
 from ghirbal.estimators.base import Estimator, Expense, Task, Texts
 from ghirbal.estimators.examples import HeldOut, Training
 from ghirbal.estimators.neural.launch import is_main_process
@@ -12,6 +13,7 @@ from ghirbal.estimators.neural.pieces import score_posts
 from ghirbal.estimators.neural.settings import check_settings
 from ghirbal.estimators.scores import Scores
 from ghirbal.estimators.transformer.hub import locate
+from ghirbal.estimators.transformer.multilabel import PROBLEM
 from ghirbal.estimators.transformer.network import SavedNetwork
 from ghirbal.estimators.transformer.presets import preset_of, profile_of
 from ghirbal.files import FolderFormat, StrPath
@@ -42,6 +44,7 @@ class Transformer(Estimator):
     defence = "defended-spelled"
     expense = Expense.HEAVY
     learns_on = True
+    learns_categories = True
 
     encoder: str = "camelbert"
     # None: 3 epochs, or up to 10 for a small file; and a rate that suits the encoder's width.
@@ -116,7 +119,9 @@ class Transformer(Estimator):
 
     def logits(self, texts: Texts, task: Task) -> Scores:
         score, watched = self.network_.reference.logits if self.is_exact else self.network_.fast_logits, _watched(task)
-        return score_posts(self.network_.pieces.windows(texts.prepared.texts(), bool(watched)), score, watched)
+        return score_posts(
+            self.network_.pieces.windows(texts.prepared.texts(), bool(watched)), score, watched, len(task.categories)
+        )
 
     def learn(self, training: Training, prepared: list[str], task: Task) -> HeldOut:
         """Under a new profile any word may change, so the network then reads every post again, not just a few."""
@@ -130,7 +135,9 @@ class Transformer(Estimator):
         rows, weights = training.balanced(chosen, task.balance, task.seed)
         reference = self.network_.open_copy() if continuing else self._open_encoder(task)
         posts = reference.pieces.windows(prepared, bool(watched))
-        lesson = FineTuning(reference, posts, training.targets, rows, weights, held, watched, self.batch_size)
+        lesson = FineTuning(
+            reference, posts, training.targets, rows, weights, held, watched, self.batch_size, len(task.categories)
+        )
         epochs = self.epochs or usual_epochs(self.batch_size, len(rows))
         rate = self.learning_rate or usual_rate(reference.config.hidden_size)
         first = Schedule(epochs, rate, self.weight_decay, self.warmup, self.patience, task.seed)
@@ -145,10 +152,15 @@ class Transformer(Estimator):
         from ghirbal.estimators.transformer.loading import open_tokenizer
         from ghirbal.estimators.transformer.reference import Reference
 
-        folder, names = encoder_folder(str(self.encoder)), dict(enumerate(task.classes))
+        folder, names = (
+            encoder_folder(str(self.encoder)),
+            dict(enumerate([HARMFUL, *task.categories] if task.categories else task.classes)),
+        )
         labels = {"id2label": names, "label2id": {name: index for index, name in names.items()}}
         with seeded(task.seed):
-            module = self._new_module(folder, labels | {"problem_type": "single_label_classification"})
+            module = self._new_module(
+                folder, labels | {"problem_type": PROBLEM if task.categories else "single_label_classification"}
+            )
         reference = Reference(module, tokenizer := open_tokenizer(folder))
         # The limit is saved with the tokenizer, and is never more than the encoder's positions.
         tokenizer.model_max_length = self.max_tokens * reference.tokens_per_piece

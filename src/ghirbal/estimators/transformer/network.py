@@ -20,6 +20,7 @@ from ghirbal.estimators.scores import Scores
 from ghirbal.estimators.transformer.cache import cached
 from ghirbal.estimators.transformer.fast.engine import open_engine
 from ghirbal.estimators.transformer.hub import digest_of, model_files
+from ghirbal.estimators.transformer.multilabel import Sigmoids
 from ghirbal.files import to_json
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class SavedNetwork:
     def __init__(self, folder: Path, digest: str | None = None) -> None:
         self._folder = folder.resolve()
         self.digest = digest or digest_of(folder)
-        self.labels, self._pieces = cached(f"{self.digest}-text", self._write_text_side, _read_text_side)
+        self.labels, self.sigmoids, self._pieces = cached(f"{self.digest}-text", self._write_text_side, _read_text_side)
 
     @classmethod
     def of(cls, trained: Reference) -> Self:
@@ -72,7 +73,10 @@ class SavedNetwork:
     def fast_logits(self) -> Callable[[list[Window]], Scores]:
         if _has_gpu():
             return self.reference.half_precision_logits
-        return open_engine(self.digest, lambda: self.reference) or self.reference.logits
+        engine, sigmoids = open_engine(self.digest, lambda: self.reference), self.sigmoids
+        if engine and sigmoids:
+            return lambda windows: sigmoids.spread(engine(windows))
+        return engine or self.reference.logits
 
     def open_copy(self) -> Reference:
         from ghirbal.estimators.transformer.reference import Reference
@@ -91,13 +95,15 @@ class SavedNetwork:
 
     def _write_text_side(self, folder: Path) -> None:
         facts = {"labels": self.reference.labels, "frame": asdict(self.reference.pieces.frame)}
+        facts["sigmoids"] = self.reference.sigmoids.names if self.reference.sigmoids else []
         (folder / "facts.json").write_text(to_json(facts), encoding="utf-8")
         if self.reference.backend:
             (folder / "tokenizer.json").write_text(self.reference.backend.to_str(), encoding="utf-8")
 
 
-def _read_text_side(folder: Path) -> tuple[list[str], Pieces | None]:
+def _read_text_side(folder: Path) -> tuple[list[str], Sigmoids | None, Pieces | None]:
     facts, tokenizer = json.loads((folder / "facts.json").read_bytes()), folder / "tokenizer.json"
+    sigmoids = Sigmoids(facts["sigmoids"]) if facts.get("sigmoids") else None
     if not tokenizer.exists():
-        return facts["labels"], None
-    return facts["labels"], Pieces.of(Tokenizer.from_buffer(tokenizer.read_bytes()), Frame(**facts["frame"]))
+        return facts["labels"], sigmoids, None
+    return facts["labels"], sigmoids, Pieces.of(Tokenizer.from_buffer(tokenizer.read_bytes()), Frame(**facts["frame"]))

@@ -15,6 +15,7 @@ from ghirbal.estimators.neural.pieces import Frame, Pieces, Window, by_length
 from ghirbal.estimators.scores import Scores
 from ghirbal.estimators.transformer.ebert_head import EBertModule
 from ghirbal.estimators.transformer.loading import MASKED_FAMILIES, open_module, open_tokenizer
+from ghirbal.estimators.transformer.multilabel import PROBLEM, Sigmoids
 
 _LONGEST_WINDOW = 2048
 _CHARACTERS_PER_PIECE = 4
@@ -36,19 +37,25 @@ class Reference:
         if EBertModule.is_in(folder):
             return cls(EBertModule.open(folder), open_tokenizer(folder))
         module = open_module(transformers.AutoModelForSequenceClassification, folder)
-        problem, outputs = module.config.problem_type, module.config.num_labels
-        if problem == "regression":
+        if module.config.problem_type == "regression":
             raise InputError(
                 f"The model in {folder} is for regression: its scores are no probabilities. Give it as module:object, "
                 "an object whose predict_proba(texts) turns them into probabilities."
             )
-        if outputs > 1 and problem not in (None, "single_label_classification"):
-            raise InputError(f"The model in {folder} is for {problem}. Ghirbal needs one label a post.")
         return cls(module, open_tokenizer(folder))
 
     @property
+    def _output_names(self) -> list[str]:
+        return [str(self.config.id2label[index]) for index in sorted(self.config.id2label)]
+
+    @cached_property
+    def sigmoids(self) -> Sigmoids | None:
+        names = self._output_names
+        return Sigmoids(names) if self.config.problem_type == PROBLEM and len(names) > 1 else None
+
+    @property
     def labels(self) -> list[str]:
-        names = [str(self.config.id2label[index]) for index in sorted(self.config.id2label)]
+        names = self.sigmoids.classes if self.sigmoids else self._output_names
         return [f"not {names[0]}", *names] if len(names) == 1 else names
 
     @property
@@ -114,6 +121,8 @@ class Reference:
 
     def forward(self, windows: Sequence[Window]) -> torch.Tensor:
         logits: torch.Tensor = self.module(**self.inputs(windows), return_dict=True).logits.float()
+        if self.sigmoids:
+            logits = self.sigmoids.spread(logits)
         # One logit is a sigmoid's: its class against none.
         return torch.nn.functional.pad(logits, (1, 0)) if logits.shape[1] == 1 else logits
 
@@ -123,7 +132,7 @@ class Reference:
 
     @torch.no_grad()
     def logits(self, windows: Sequence[Window]) -> Scores:
-        scores = np.empty((len(windows), len(self.labels)))
+        scores = np.empty((len(windows), len(self.labels) + len(self.sigmoids.categories if self.sigmoids else ())))
         for batch in self.batches(windows, 768):
             scores[batch] = self.forward([windows[position] for position in batch]).cpu().numpy()
         return scores

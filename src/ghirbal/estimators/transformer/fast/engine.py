@@ -116,5 +116,9 @@ def _disagreement(engine: Engine, reference: Reference) -> float:
     posts = sample().texts
     probes = [*posts[:: len(posts) // _PROBE_POSTS], *_ENGLISH_PROBES]
     windows = [post[0] for post in reference.pieces.windows(probes, searching=False)]
-    exact, fast = (logits - logits.mean(1, keepdims=True) for logits in (reference.logits(windows), engine(windows)))
+    exact, fast = reference.logits(windows), engine(windows)
+    if reference.sigmoids:
+        fast = reference.sigmoids.spread(fast)
+    else:
+        exact, fast = (logits - logits.mean(1, keepdims=True) for logits in (exact, fast))
     return float(np.nan_to_num(np.linalg.norm(fast - exact) / (np.linalg.norm(exact) + 1e-6), nan=1.0))
