@@ -21,11 +21,12 @@ if TYPE_CHECKING:
     from ghirbal.running import run
     from ghirbal.text import normalize, restore, tokenize
     from ghirbal.text.morphology.segmenter import segment
-    from ghirbal.training import harden, train
+    from ghirbal.training import Calibration, Suggestions, calibrate, harden, suggest, train
 
 __all__ = [
     "Ablation",
     "Audit",
+    "Calibration",
     "Comparison",
     "Dataset",
     "Evaluation",
@@ -34,9 +35,11 @@ __all__ = [
     "Model",
     "Predictions",
     "Run",
+    "Suggestions",
     "Tuning",
     "ablate",
     "audit",
+    "calibrate",
     "clean_file",
     "compare",
     "evaluate",
@@ -49,6 +52,7 @@ __all__ = [
     "restore",
     "run",
     "segment",
+    "suggest",
     "tokenize",
     "train",
     "tune",
@@ -64,7 +68,7 @@ _HOMES = {
     "errors": ("InputError",),
     "evaluation": ("Evaluation", "evaluate"),
     "explainers": ("Explanation", "explain"),
-    "training": ("harden", "train"),
+    "training": ("Calibration", "Suggestions", "calibrate", "harden", "suggest", "train"),
     "models": ("Model", "Predictions", "load"),
     "running": ("run",),
     "experiments.ablate.ablation": ("Ablation", "ablate"),

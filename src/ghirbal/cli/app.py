@@ -27,6 +27,8 @@ COMMANDS = (
     "audit",
     "study",
     "harden",
+    "calibrate",
+    "suggest",
     "clean",
     "pretrain",
     "export",

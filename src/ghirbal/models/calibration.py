@@ -13,6 +13,7 @@ from ghirbal.models.policy import RISK_SHARES, Category, Policy
 _THRESHOLD_BLUR = 0.2
 # A category keeps this many of its negatives' probabilities, most of them among the highest.
 _LEVELS = 150
+_LEAST_SCALE = 0.25
 
 
 def fit_policy(
@@ -25,17 +26,17 @@ def fit_policy(
     threshold: float | None = None,
 ) -> Policy:
     truth = np.eye(logits.shape[1])[targets]
-    policy = Policy(harmful, *_calibrate(logits.astype(np.float64), truth)) if calibrate else Policy(harmful)
+    policy = Policy(harmful, *fit_scaling(logits.astype(np.float64), truth)) if calibrate else Policy(harmful)
     probabilities = policy.probabilities(logits)
-    policy = replace(policy, offsets=_best_offsets(log_of(probabilities), targets))
+    policy = replace(policy, offsets=best_offsets(log_of(probabilities), targets))
     if not harmful:
         return policy
     risks = policy.risk(probabilities)
     harmless_risks = risks[~np.isin(targets, harmful)]
     return replace(
         policy,
-        review_above=_risk_at(harmless_risks, max(review_budget, block_budget)),
-        block_above=_risk_at(harmless_risks, block_budget),
+        review_above=risk_at(harmless_risks, max(review_budget, block_budget)),
+        block_above=risk_at(harmless_risks, block_budget),
         harmful_from=threshold,
         risk_quantiles=risk_quantiles(risks),
     )
@@ -49,13 +50,15 @@ def fit_categories(logits: Scores, targets: Scores) -> tuple[Category, ...]:
     return tuple(fit_category(margins, shares) for margins, shares in zip(logits.T, targets.T, strict=True))
 
 
-def fit_category(margins: Scores, shares: Scores) -> Category:
+def fit_category(margins: Scores, shares: Scores, least_scale: float = _LEAST_SCALE) -> Category:
     """From the posts whose target is known."""
     known = ~np.isnan(shares)
     if not known.any():
         return Category()
     margins, shares = margins[known].astype(np.float64), shares[known]
-    scale, (without, within) = _calibrate(per_class(margins[:, None]), np.stack([1 - shares, shares], axis=1))
+    scale, (without, within) = fit_scaling(
+        per_class(margins[:, None]), np.stack([1 - shares, shares], axis=1), least_scale
+    )
     probabilities, present = sigmoid(scale * margins + (within - without)), shares >= 0.5
     negatives = np.sort(probabilities[~present])[::-1]
     ranks = np.unique(np.geomspace(1, len(negatives), _LEVELS).round().astype(int)) if len(negatives) else np.arange(0)
@@ -76,7 +79,7 @@ def _best_threshold(probabilities: Scores, present: NDArray[np.bool_]) -> float:
     return float(sigmoid(max(tried, key=f1)))
 
 
-def _calibrate(logits: Scores, truth: Scores) -> tuple[float, tuple[float, ...]]:
+def fit_scaling(logits: Scores, truth: Scores, least_scale: float = _LEAST_SCALE) -> tuple[float, tuple[float, ...]]:
     """One scale and a bias for each class. Platt's softened targets keep a small, easy set from giving certainty."""
     rows, classes = logits.shape
     doubt = truth @ (1 / (truth.sum(axis=0) + 2))[:, None]
@@ -87,12 +90,12 @@ def _calibrate(logits: Scores, truth: Scores) -> tuple[float, tuple[float, ...]]
         error = (probabilities - wanted) / rows
         return -(wanted * log_of(probabilities)).sum() / rows, np.append((error * logits).sum(), error.sum(axis=0))
 
-    bounds = [(0.25, None)] + [(None, None)] * classes
+    bounds = [(least_scale, None)] + [(None, None)] * classes
     best = minimize(loss, np.append(1.0, np.zeros(classes)), jac=True, method="L-BFGS-B", bounds=bounds).x
     return float(best[0]), tuple(best[1:].tolist())
 
 
-def _best_offsets(log_probabilities: Scores, targets: Targets) -> tuple[float, ...]:
+def best_offsets(log_probabilities: Scores, targets: Targets) -> tuple[float, ...]:
     """The offsets with the best macro-F1, starting from halfway to equal class shares."""
     truth = np.eye(log_probabilities.shape[1])[targets]
     start = -0.5 * np.log(truth.sum(axis=0) + 1)
@@ -111,7 +114,7 @@ def _best_offsets(log_probabilities: Scores, targets: Targets) -> tuple[float, .
     return tuple((best - best.mean()).tolist())
 
 
-def _risk_at(harmless_risks: Scores, budget: float) -> float:
+def risk_at(harmless_risks: Scores, budget: float) -> float:
     """The risk that a new harmless post exceeds with a chance of at most `budget`; 1 if too few posts show that."""
     allowed = int(budget * (len(harmless_risks) + 1))
     return float(np.sort(harmless_risks)[-allowed]) if allowed else 1.0
