@@ -96,7 +96,7 @@ def mislabels(name: str) -> Iterator[Figure]:
 
 
 def budgets(source: str, traffic: str) -> Iterator[Figure]:
-    model, posts = ghirbal.train(binary(source, "train"), rounds=0), binary(traffic, "train", "test")
+    model, posts = fitted(binary(source, "train")), binary(traffic, "train", "test")
     found: dict[str, list[tuple[float, float, float, float]]] = {"blocked": [], "stopped": []}
     for seed in SEEDS:
         sample, rest = map(posts.take, np.split(np.random.default_rng(seed).permutation(len(posts)), [1000]))

@@ -10,8 +10,9 @@ from ghirbal.data import Dataset, DataSource, label_key
 from ghirbal.data.names import Column
 from ghirbal.errors import InputError
 from ghirbal.estimators.scores import Targets
-from ghirbal.evaluation.differences import macro_f1
+from ghirbal.evaluation.metrics import macro_f1
 from ghirbal.evaluation.rates import Mask, Rate
+from ghirbal.evaluation.unseen import unseen_rows
 from ghirbal.files import StrPath
 from ghirbal.models import Model, ModelSource, Predictions, harmful_classes, load, match_data
 from ghirbal.models.policy import Validation
@@ -116,20 +117,24 @@ def calibrate(
         raise InputError("--review-share and --review-budget each set the review threshold. Choose one.")
     if review_share is not None and not 0 < review_share < 1:
         raise InputError("The review share is between 0 and 1, such as 0.05 for 5% of posts.")
-    original = _with_harmful(load(model), harmful)
+    given = load(model)
+    original = _with_harmful(given.with_rules(None), harmful)
     budgets = {"false_positive_budget": false_positive_budget, "review_budget": review_budget}
     tuned = original.copy().set_params(threshold=threshold, **{k: v for k, v in budgets.items() if v is not None})
     tuned.check_policy_settings()
     posts = Traffic.or_dataset(data, original, labelled, text, encoding)
+    posts = _unseen(original, posts) if isinstance(posts, Dataset) else posts
     if len(posts.texts) < _FEWEST_POSTS:
         raise InputError(f"There are too few posts to calibrate on: {len(posts.texts)}. Give a few hundred or more.")
     if not tuned.policy_.harmful and (isinstance(posts, Traffic) or review_share):
         raise InputError(_NO_HARMFUL_CLASS)
     if isinstance(posts, Dataset):
-        return _with_labels(original, tuned, posts, match_data(original, posts, label_map), review_share)
-    if false_positive_budget is not None:
+        result = _with_labels(original, tuned, posts, match_data(original, posts, label_map), review_share)
+    elif false_positive_budget is not None:
         raise InputError("A false-positive budget needs labels, and these posts have none. Name them with --label.")
-    return _without_labels(original, tuned, posts.texts, review_share or review_budget or _USUAL_REVIEW_SHARE)
+    else:
+        result = _without_labels(original, tuned, posts.texts, review_share or review_budget or _USUAL_REVIEW_SHARE)
+    return replace(result, model=result.model.with_rules(given.rules))
 
 
 def _with_harmful(model: Model, harmful: Sequence[str] | None) -> Model:
@@ -139,6 +144,15 @@ def _with_harmful(model: Model, harmful: Sequence[str] | None) -> Model:
     changed = model.copy().set_params(harmful=harmful)
     changed.policy_ = replace(model.policy_, harmful=positions, review_above=1.0, block_above=1.0, harmful_from=None)
     return changed
+
+
+def _unseen(model: Model, posts: Dataset) -> Dataset:
+    seen = model.has_seen(posts.texts)
+    rows, found = unseen_rows(seen)
+    if found:
+        fate = "They are left out" if found.left_out else "Too few others remain, so the budgets may not hold"
+        log.warning(f"The ready model learned from {seen.sum():,} of these posts, and is too sure of them. {fate}.")
+    return posts.take(rows)
 
 
 def _with_labels(original: Model, model: Model, posts: Dataset, targets: Targets, share: float | None) -> Calibration:

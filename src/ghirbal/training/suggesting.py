@@ -85,7 +85,7 @@ def suggest(
     """
     if not isinstance(n, int | np.integer) or n < 1:
         raise InputError(f"The number of posts to suggest is a whole number from 1 up, not {n!r}.")
-    classifier, done = load(model), _texts_in(exclude)
+    classifier, done = load(model).with_rules(None), _texts_in(exclude)
     posts = Traffic.or_dataset(data, classifier, labelled, text, encoding, seed, _LABELLED_FROM)
     if isinstance(posts, Dataset):
         return _to_check(trainable(posts), n, done, seed)
