@@ -76,7 +76,7 @@ def _best_threshold(probabilities: Scores, present: NDArray[np.bool_]) -> float:
         chosen = sigmoid((odds - threshold) / _THRESHOLD_BLUR)
         return float(2 * chosen[present].sum() / (chosen.sum() + present.sum()))
 
-    return float(sigmoid(max(tried, key=f1)))
+    return float(sigmoid(tried)[np.argmax([f1(threshold) for threshold in tried])])
 
 
 def fit_scaling(logits: Scores, truth: Scores, least_scale: float = _LEAST_SCALE) -> tuple[float, tuple[float, ...]]:

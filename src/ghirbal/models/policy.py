@@ -40,7 +40,7 @@ class Category(NamedTuple):
 
     @classmethod
     def from_list(cls, saved: list[Any]) -> Self:
-        scale, bias, threshold, budgets, levels = [*saved, *cls()[len(saved) :]]
+        scale, bias, threshold, budgets, levels = saved + list(cls())[len(saved) :]
         if len(budgets) != len(levels):
             raise TypeError("a category's budgets do not fit its levels")
         return cls(float(scale), float(bias), float(threshold), tuple(map(float, budgets)), tuple(map(float, levels)))

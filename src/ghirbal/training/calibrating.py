@@ -43,11 +43,15 @@ class Outcome:
         if found.decisions is None:
             return None
         blocked, stopped = found.decisions == "block", found.decisions != "allow"
-        overall = [Rate.of(int(counted.sum()), len(counted)) for counted in (stopped & ~blocked, blocked)]
+        reviews, blocks = (Rate.of(int(counted.sum()), len(counted)) for counted in (stopped & ~blocked, blocked))
         if harmless is None:
-            return cls(*overall)
+            return cls(reviews, blocks)
         return cls(
-            *overall, Rate.among(blocked, harmless), Rate.among(stopped, harmless), Rate.among(stopped, ~harmless)
+            reviews,
+            blocks,
+            Rate.among(blocked, harmless),
+            Rate.among(stopped, harmless),
+            Rate.among(stopped, ~harmless),
         )
 
 

@@ -88,4 +88,4 @@ def _just_above(risk: float) -> float:
 
 def _by_side(risks: Scores) -> Scores:
     """The log-probabilities of no harm and of harm."""
-    return np.log(np.maximum(np.stack([1 - risks, risks], axis=1), [np.finfo(float).epsneg, np.finfo(float).tiny]))
+    return log_of(np.stack([np.maximum(1 - risks, np.finfo(float).epsneg), risks], axis=1))

@@ -9,12 +9,11 @@ from random import Random
 from typing import Any
 
 from ghirbal.data import Dataset, DataSource, label_key, open_posts, read
-from ghirbal.data.cells import cell_text
+from ghirbal.data.cells import Numbered, cell_text
 from ghirbal.data.datasets.public import located
 from ghirbal.data.formats.columns import Values
 from ghirbal.data.formats.opening import open_unlabelled
 from ghirbal.data.formats.records import python_table
-from ghirbal.data.formats.table import Numbered
 from ghirbal.data.meanings import flag, meaning, meanings
 from ghirbal.data.names import LABEL_WORDS, Column, head_word
 from ghirbal.errors import InputError
