@@ -40,11 +40,16 @@ class Changes(NamedTuple):
         if not (removed or added):
             return self
         rows = [(start, end, -1 if certain is None else certain) for start, end, _, certain in added]
-        places = np.concatenate([self.places, np.array(rows, np.int64).reshape(-1, 3)])
-        (characters, offsets), new = self.words, pack([change.word for change in added])
+        kept = self.take(np.delete(np.arange(len(self.places)), np.array(removed, np.int64))) if removed else self
+        return kept.merged(Changes(np.array(rows, np.int64).reshape(-1, 3), pack([change.word for change in added])))
+
+    def merged(self, other: Changes) -> Changes:
+        """With changes at other places."""
+        if len(other.places) == 0:
+            return self
+        places, (characters, offsets), new = np.concatenate([self.places, other.places]), self.words, other.words
         words = Packed(np.append(characters, new.characters), np.append(offsets, new.offsets[1:] + offsets[-1]))
-        kept = np.delete(np.arange(len(places)), np.array(removed, np.int64))
-        return Changes(places, words).take(kept[places[kept, 0].argsort()])
+        return Changes(places, words).take(places[:, 0].argsort())
 
     def made_in(self, texts: Packed, aligned: bool) -> tuple[Packed, Spans]:
         size = len(texts.characters) + len(self.words.characters) + len(self.places)

@@ -12,7 +12,7 @@ from safetensors.numpy import load_file, save_file
 from ghirbal.text.characters import has_arabic, kinds
 from ghirbal.text.packed import CodePoints, Packed, encode
 from ghirbal.text.restoration.alphabet import signs
-from ghirbal.text.restoration.censored import starred_words, uncensored
+from ghirbal.text.restoration.censored import censored_words, uncensored
 from ghirbal.text.restoration.certainty import is_certain, is_counted_word
 from ghirbal.text.restoration.changes import NO_CHANGES, Change, Changes
 from ghirbal.text.restoration.channel import Channel, disguise_costs
@@ -23,8 +23,10 @@ from ghirbal.text.restoration.lexicon import Lexicon, Nats
 from ghirbal.text.restoration.lines import Lines, beyond_bound
 from ghirbal.text.restoration.literals import literals
 from ghirbal.text.restoration.novelty import novelty_of
-from ghirbal.text.restoration.prices import OTHER_SCRIPTS, Prices
+from ghirbal.text.restoration.prices import ARABIC_WORDS, OTHER_SCRIPTS, Prices
 from ghirbal.text.restoration.rude import is_rude
+from ghirbal.text.restoration.sieve import Sieve, sieve_of
+from ghirbal.text.restoration.throughout import read_throughout
 from ghirbal.text.restoration.trie import NODE, ROOT, Costs, spell
 from ghirbal.text.restoration.workspace import COVER, Knowledge
 from ghirbal.text.steps import KernelStep, Mask, Reading, Spans, Step
@@ -57,6 +59,10 @@ class Restore(KernelStep):
         nodes, _, trigrams = self.lexicon
         return Knowledge(kinds(), signs(), nodes, novelty_of(trigrams), Channel.of(self.disguises), self.prices)
 
+    @cached_property
+    def _sieve(self) -> Sieve:
+        return sieve_of(self.lexicon.nodes, self.lexicon.parents)
+
     def fit(self, texts: Sequence[str]) -> Self:
         arabic, shipped = has_arabic(texts), shipped_counts()
         lexicon = Lexicon.of(shipped, count_shareable_words(texts, shipped))
@@ -72,32 +78,35 @@ class Restore(KernelStep):
         """The stretches of characters that are read as other words, and those words."""
         return self.decode(texts, self.lexicon)[0]
 
-    def decode(self, texts: Packed, lexicon: Lexicon) -> tuple[Changes, Mask]:
+    def decode(self, texts: Packed, lexicon: Lexicon, guessing: bool = True) -> tuple[Changes, Mask]:
         """The changes, and which posts reached the bound on work. `lexicon` says which words are ordinary ones."""
         lines = Lines(texts)
-        covered, censored = self._covered(texts, lines)
+        covered, censored = self._covered(texts, lines, lexicon)
+        whole = guessing and self.prices.scope != ARABIC_WORDS
+        swapped = read_throughout(Packed(covered, texts.offsets), self._knowledge, self._sieve) if whole else NO_CHANGES
+        settled = swapped.amended([], censored)
         places, unfinished = find_changes(Packed(covered, texts.offsets), self._knowledge)
         unfinished |= lines.unfinished
         if len(places) == 0:
-            return NO_CHANGES.amended([], censored), unfinished
+            return settled, unfinished
         beyond = beyond_bound(texts, places[:, 0], places[:, 2] != ROOT)
         unfinished[texts.offsets.searchsorted(places[beyond, 0], "right") - 1] = True
         places = places[~beyond]
         words = spell(self.lexicon.nodes, self.lexicon.parents, places[:, 2])
         places[:, 2] = -1
-        return self._reconsidered(texts, Changes(places, words), lexicon).amended([], censored), unfinished
+        return self._reconsidered(texts, Changes(places, words), lexicon).merged(settled), unfinished
 
-    def _covered(self, texts: Packed, lines: Lines) -> tuple[CodePoints, list[Change]]:
+    def _covered(self, texts: Packed, lines: Lines, lexicon: Lexicon) -> tuple[CodePoints, list[Change]]:
         """The characters with what the search must not touch covered, and the readings of censored words."""
         covered, censored = texts.characters.copy(), []
         for start, end in literals(lines):
             covered[start:end] = COVER
-        for start, starred in starred_words(lines) if self.prices.scope != OTHER_SCRIPTS else ():
-            stretch = covered[start : start + len(starred)]
-            if COVER not in stretch and (change := uncensored(start, starred, self.lexicon)):
+        for word in censored_words(lines) if self.prices.scope != OTHER_SCRIPTS else ():
+            stretch, inside = covered[word.start : word.start + len(word.starred)], word.starred.rstrip("*")
+            if COVER not in stretch and (change := uncensored(word, lexicon)):
                 censored.append(change)
                 stretch[:] = COVER
-            elif "**" in (inside := starred.rstrip("*")) and not is_rude(inside.replace("*", "")):
+            elif word.masked and "**" in inside and not is_rude(inside.replace("*", "")):
                 # These stars are letters too, though of a word that only the search can find.
                 stretch[np.flatnonzero(encode(inside) == ord("*"))] = COVER
         return covered, censored
@@ -142,7 +151,7 @@ class Restoring(KernelStep):
         return replace(self, guessing=False)
 
     def decode(self, texts: Packed) -> tuple[Changes, Mask]:
-        changes, unfinished = self.step.decode(texts, self.lexicon)
+        changes, unfinished = self.step.decode(texts, self.lexicon, self.guessing)
         if self.guessing:
             return changes, unfinished
         judged = changes.places[:, 2]
