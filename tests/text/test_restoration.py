@@ -119,3 +119,15 @@ def test_long_odd_posts_are_read_to_their_end_or_handed_over(piece, defended):
     found = defended.classify([piece * 3000 + " نعم، يا 7مار"], readings=True)
     assert found.readings[0].endswith("يا حمار") or found.decisions[0] != "allow"
     assert np.isfinite(found.probabilities).all()
+
+
+@pytest.mark.parametrize("signs", ["##", "...", "…", "--", "__", "?!", "........", "*****", "😂😂", "#@"])
+def test_any_run_of_signs_may_hide_a_rude_word(signs):
+    written = f"يا ح{signs}ر"
+    assert normalize(written, "defended") == "يا حمار"
+    assert "حمار" not in get_profile("defended").certain()([written])[0] or signs == "#@"
+
+
+@pytest.mark.parametrize("text", ["لا...لا", "شكرا...يا اخي", "الحمد لله...و بس", "كل...شي", "مبروك!!!لك", "فوز# لك"])
+def test_punctuation_between_words_hides_nothing(text):
+    assert restore(text) == text

@@ -1,4 +1,4 @@
-"""A bit for each valid word's hash. It fits the processor's cache, as the trie does not, and passes 3% of other words."""
+"""A bit for each valid word. It fits the processor's cache, as the trie does not, and passes 3% of other words."""
 
 import numpy as np
 from numpy.typing import NDArray

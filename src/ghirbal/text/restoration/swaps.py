@@ -74,7 +74,7 @@ def new_word_cost(known: Knowledge, word: Signs) -> int:
 
 @tight_kernel
 def find_words(known: Knowledge, swaps: Swaps, written: Signs, stack: Integers, words: Signs, costs: Integers) -> int:
-    """Fill `words` and `costs` with the listed words that may be written so. Returns how many, at most all but a row."""
+    """Fill `words` and `costs` with the listed words that may be written so. Returns how many; a row stays free."""
     nodes, path = known.nodes, words[-1]
     count, size = 0, 1
     stack[0, 0], stack[0, 1] = ROOT, 0
@@ -99,7 +99,7 @@ def find_words(known: Knowledge, swaps: Swaps, written: Signs, stack: Integers, 
 
 @tight_kernel
 def make_up_word(known: Knowledge, costs: Costs, written: Signs, word: Signs) -> int:
-    """Fill `word` with a likely new word that may be written so, by mending a letter at a time. Returns its own cost."""
+    """Fill `word` with a likely new word that may be written so, mending a letter at a time. Returns its own cost."""
     for at in range(len(word)):
         word[at] = written[at]
     best = new_word_cost(known, word) + swap_cost(costs, written, word)

@@ -22,7 +22,7 @@ from ghirbal.text.restoration.workspace import COVER, Integers, Knowledge
 
 # All chosen on training posts. A post is looked at if this many of its words, and this share, are not valid.
 _FEWEST_UNKNOWN, _LEAST_UNKNOWN_SHARE = 2, 0.125
-# How much likelier a disguise must make the post, the most that one word adds, and what one that stays unknown takes off.
+# How much likelier a disguise must make the post, the most that a word adds, and what one still unknown takes off.
 _LEAST_GAIN, _MOST_WORD_GAIN, _STILL_UNKNOWN = 6 * NAT, 15 * NAT, 1 * NAT
 # A post with fewer valid words even then is in another language, or in none.
 _LEAST_VALID_SHARE = 0.5
