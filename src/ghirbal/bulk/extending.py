@@ -21,7 +21,7 @@ from ghirbal.data.names import distinct_names
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath, to_json
 from ghirbal.progress import progress
-from ghirbal.workers import ALONE, Run, Workers
+from ghirbal.workers import ALONE, Workers
 
 Compute = Callable[[list[str]], Columns]
 Done = Iterable[tuple[Batch, bytes]]
@@ -78,9 +78,8 @@ class _Job:
         self._check_target()
         start, layout = list(islice(self.posts.batches, 2)), self.work.layout
         batches, is_short = chain(start, self.posts.batches), len(start) < 2
-        runners, work = replace(workers, threads=1) if is_short else workers, PartWork(self.work)
-        run: Run[Any, Any]
-        with runners.running(work) as run, self._with_room():
+        work: Callable[[Any], Any] = PartWork(self.work)
+        with (replace(workers, threads=1) if is_short else workers).running(work) as run, self._with_room():
             if is_short or settings is None or is_stdout(self.target):
                 self._write(self.target, self._counted(run(batches)))
                 return self.rows
