@@ -9,6 +9,7 @@ import numpy as np
 import psutil
 import pytest
 from scipy import stats
+from serve.browsing import Page
 
 from ghirbal.serve.drift import Drift
 
@@ -63,6 +64,26 @@ def test_a_new_model_is_taken_up_and_a_damaged_one_refused(start, defended, unde
     service.until(lambda: version(service) == first)
     service.process.terminate()
     assert service.process.wait() == 0
+
+
+def test_rules_are_shown_and_taken_up_and_damaged_ones_refused(start, defended, chromium, tmp_path):
+    (rules := tmp_path / "rules.toml").write_text('block = ["بطيخة"]', "utf-8")
+    defended.save(tmp_path / "model")
+    service, text = start(tmp_path / "model", "--rules", rules), "😀 انت بطيخة"
+    (result,) = service.ask("/v1/classify", {"texts": [text], "mask": True}).json["results"]
+    assert (result["decision"], result["reason"], result["masked"]) == ("block", "rule", "😀 انت *****")
+    assert [text[rule["start"] : rule["end"]] for rule in result["rules"]] == ["بطيخة"]
+    assert service.ask("/v1/moderations", {"input": text}).json["results"][0]["flagged"]
+    page = Page(chromium, service)
+    page.check(text)
+    assert page.all(".rule, #masked") == ["Rule: block بطيخة (written as بطيخة)", result["masked"]]
+
+    rules.write_text("block = [", "utf-8")
+    service.until(lambda: f"goes on: {rules}, line 1" in service.log)
+    assert service.classify(text).json["results"] == [result | {"masked": None}]
+    rules.write_text('block = ["شمامة"]', "utf-8")
+    service.until(lambda: version(service) != result["model_version"])
+    assert [len(one["rules"]) for one in service.classify(text, "انت شمامة").json["results"]] == [0, 1]
 
 
 def test_a_worker_that_dies_is_replaced_and_none_outlives_the_service(start):

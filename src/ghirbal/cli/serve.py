@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ghirbal.cli.options import Exact, ModelArgument, pairs
+from ghirbal.cli.options import Exact, ModelArgument, RulesFile, pairs
 from ghirbal.registry import import_object
 
 Port = Annotated[int, Option(min=0, max=65535, metavar="N", help="The port; 0 takes any that is free.")]
@@ -23,6 +23,7 @@ Workers = Annotated[int, Option(min=1, max=256, metavar="N", help="Processes tha
 
 def serve(
     model: ModelArgument,
+    rules: RulesFile = None,
     port: Port = 8000,
     host: Host = "127.0.0.1",
     api_key_file: KeyFile = None,
@@ -31,7 +32,7 @@ def serve(
     exact: Exact = False,
     workers: Workers = 1,
 ) -> None:
-    """Classify and explain posts over HTTP, with a page for moderators. A changed model is taken up as it runs."""
+    """Classify and explain posts over HTTP, with a page for moderators. It takes up a changed model or rules."""
     server = import_object("ghirbal.serve.server")
-    source = server.ModelAddress(model, exact, tuple(scripts or ()))
+    source = server.ModelAddress(model, exact, tuple(scripts or ()), rules and str(rules))
     server.serve(source, host, port, api_key_file, server.Limits.of(pairs("--set", limits)), workers)

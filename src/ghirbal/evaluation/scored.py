@@ -42,6 +42,7 @@ class Answers:
 
     @classmethod
     def to(cls, texts: Sequence[str], model: Model, harmful: Sequence[str] | None = None) -> Self:
+        model.estimator.expect(len(texts))
         return cls(model, harmful_positions(model, harmful), model.classify(texts))
 
     @cached_property

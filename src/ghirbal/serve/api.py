@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import FastAPI, Query, Request, Response
+from pydantic import ValidationError
 
 from ghirbal.serve import probing, schemas, sheets
 from ghirbal.serve.answers import answer
@@ -13,13 +14,26 @@ _FILE: dict[str, Any] = {"content": {"application/octet-stream": {"schema": {"ty
 _CSV: dict[str, Any] = {"content": {"text/csv": {"schema": {"type": "string"}}}}
 
 
+async def classify_directly(service: Service, body: bytes) -> Response | None:
+    """The usual request, without FastAPI's routing and solving. That takes any other, and words its refusal."""
+    try:
+        asked = schemas.TextsToClassify.model_validate_json(body)
+    except ValidationError:
+        return None
+    return await _classified(service, asked)
+
+
+async def _classified(service: Service, asked: schemas.TextsToClassify) -> Response:
+    return answer({"results": await service.classify(service.classifier, asked.texts, asked.mask)})
+
+
 def add_api(app: FastAPI, service: Service) -> None:
     limits = service.limits
 
     @app.post("/v1/classify", response_model=schemas.Results)
-    async def classify(asked: schemas.Texts) -> Response:
+    async def classify(asked: schemas.TextsToClassify) -> Response:
         """One result for each text, in order."""
-        return answer({"results": await service.classify(service.classifier, asked.texts)})
+        return await _classified(service, asked)
 
     @app.post("/v1/explain", response_model=schemas.Explanations)
     async def explain(asked: schemas.TextsToExplain) -> Response:

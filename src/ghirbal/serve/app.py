@@ -1,5 +1,6 @@
 """The service's parts, put together."""
 
+from functools import partial
 from importlib.resources import files
 from pathlib import PurePath
 from typing import Any
@@ -10,7 +11,7 @@ from fastapi.responses import PlainTextResponse
 
 from ghirbal import __version__
 from ghirbal.serve.answers import answer
-from ghirbal.serve.api import add_api
+from ghirbal.serve.api import add_api, classify_directly
 from ghirbal.serve.guard import Door, Guard
 from ghirbal.serve.limits import Refusal
 from ghirbal.serve.protocols import moderations, perspective
@@ -43,7 +44,7 @@ def create_app(service: Service, key: bytes | None) -> FastAPI:
     _add_monitoring(app, service)
     posts, jobs = Door(check_room=service.check_room_for_posts), Door(check_room=service.check_room_for_job)
     doors = {
-        "/v1/classify": posts,
+        "/v1/classify": posts._replace(shortcut=partial(classify_directly, service)),
         moderations.PATH: posts._replace(refuse=moderations.openai_error),
         **dict.fromkeys(
             [perspective.ANALYZE, perspective.SUGGEST], posts._replace(refuse=google_error, is_googles=True)

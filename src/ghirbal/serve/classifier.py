@@ -7,16 +7,17 @@ from typing import Any, cast
 from ghirbal import __version__
 from ghirbal.explainers import methods_of
 from ghirbal.models import Model, load
-from ghirbal.models.storage import MODEL_FOLDER, version_of
+from ghirbal.models.storage import MODEL_FOLDER, READY, READY_FOLDER, version_of
 from ghirbal.registry import choose
 from ghirbal.serve.limits import Limits
-from ghirbal.serve.schemas import Details, Result
+from ghirbal.serve.schemas import Details, FiredRule, Result
 from ghirbal.text.restoration.step import Restore
 from ghirbal.text.spotting import disguises_in
 from ghirbal.text.writing_systems import SCRIPTS, main_scripts
 
-_VERSION_DIGITS = 12
-_WARM_UP = ["يا غ ب ي", "sba7 el 5eir"]
+_VERSION_DIGITS, _RULES_DIGITS = 12, 8
+# Each kind of post builds its own tables when it first comes.
+_WARM_UP = ["يا غ ب ي", "sba7 el 5eir", "ٮا عٮى اٮٮ حمار", "يا ك*ب", "good morning to you all"]
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,14 @@ class ModelAddress:
 class Classifier:
     def __init__(self, source: ModelAddress, limits: Limits) -> None:
         named = [choose("script", name.title(), {script: script for script in SCRIPTS}) for name in source.scripts]
-        self.source, self.model = source, load(source.model, source.exact)
+        self.source, self.model = source, load(source.model, source.exact, rules=source.rules)
         self.version = _version(source.model, self.model)
+        if self.model.rules:
+            self.version += f"+{self.model.rules.digest[:_RULES_DIGITS]}"
         self.classes = [str(name) for name in self.model.classes_]
         self.scripts: list[str] | None = named or self.model.scripts_
         self.model.languages_ = named or self.model.languages_
-        self._restores = self.model.profile_.find(Restore) is not None
+        self._restores = self.model.profile_.find(Restore) is not None or self.model.guesses
         # Compiles and converts now, so that the first request does not wait for it.
         self(_WARM_UP)
         self.details = self._details(limits)
@@ -62,6 +65,8 @@ class Classifier:
                 decision=decisions[at],
                 reason=reasons[at] or None,
                 categories={name: shares[at] for name, shares in categories.items()},
+                rules=[cast(FiredRule, match._asdict()) for match in found.rules[at]],
+                masked=None,
                 model_version=self.version,
                 restored=restored[at],
                 disguises=disguises_in(text, restored[at]),
@@ -70,6 +75,9 @@ class Classifier:
             )
             for at, text in enumerate(texts)
         ]
+
+    def mask(self, texts: list[str]) -> list[str]:
+        return self.model.mask(texts)
 
     def _details(self, limits: Limits) -> Details:
         policy = self.model.policy_
@@ -93,5 +101,6 @@ class Classifier:
 
 def _version(source: str, model: Model) -> str:
     """A hash of the model's files. A `module:object` has no files, so it goes by its name."""
-    digest = version_of(folder) if MODEL_FOLDER.holds(folder := Path(source).expanduser()) else model.estimator.digest()
+    folder = READY_FOLDER if source == READY and not Path(source).is_dir() else Path(source).expanduser()
+    digest = version_of(folder) if MODEL_FOLDER.holds(folder) else model.estimator.digest()
     return digest[:_VERSION_DIGITS] if digest else source

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -32,6 +32,8 @@ class Door(NamedTuple):
     refuse: Callable[[Refusal], Response] = problem
     # Google takes the key in the query, and JSON of any stated type.
     is_googles: bool = False
+    # Answers a posted body by a quicker way than the app's, where it can.
+    shortcut: Callable[[bytes], Awaitable[Response | None]] | None = None
 
 
 @dataclass
@@ -63,7 +65,8 @@ class Guard:
         try:
             self._admit(scope, door)
             await self._read(receive, body, door)
-            await self.app(scope, replay, finish)
+            quick = await door.shortcut(bytes(body)) if door.shortcut and scope["method"] == "POST" else None
+            await (quick or self.app)(scope, replay, finish)
         except Exception as error:
             await door.refuse(refusal_for(error))(scope, receive, finish)
         finally:

@@ -19,6 +19,9 @@ _DISGUISED_WORDS = 3
 
 
 def explained(classifier: Classifier, texts: list[str], method: str) -> list[Explained]:
+    results = classifier(texts)
+    for result, masked in zip(results, classifier.mask(texts), strict=True):
+        result["masked"] = masked
     return [
         Explained(
             **result,
@@ -30,7 +33,7 @@ def explained(classifier: Classifier, texts: list[str], method: str) -> list[Exp
             base=found.of(result["label"]).base,
             direction=direction(found.text),
         )
-        for result, found in zip(classifier(texts), explain_many(classifier.model, texts, method), strict=True)
+        for result, found in zip(results, explain_many(classifier.model, texts, method), strict=True)
     ]
 
 

@@ -16,6 +16,10 @@ class Texts(Asked):
     texts: list[str] = Field(fail_fast=True, examples=[["يا غ ب ي", "صباح الخير"]])
 
 
+class TextsToClassify(Texts):
+    mask: bool = Field(False, description="Also give each text with its abusive words starred.")
+
+
 class TextsToExplain(Texts):
     method: str = Field("shap", description="One of the `methods` in /v1/model.", examples=["shap"])
 
@@ -40,16 +44,28 @@ class LabelledPosts(Asked):
     header: bool = Field(True, description="False for the later parts of a long file.")
 
 
+class FiredRule(TypedDict):
+    action: Literal["allow", "review", "block"]
+    entry: Annotated[str, Field(description="As the rules file spells it, or a category's name.")]
+    start: Annotated[int, Field(description="In code points. For a category, `start` and `end` are 0.")]
+    end: int
+    text: str
+    certain: Annotated[bool, Field(description="A doubtful match asks for review, even if its action is `block`.")]
+    kind: Literal["word", "category"]
+
+
 class Result(TypedDict):
     label: Annotated[str, Field(description="By the model's threshold, so not always the likeliest class.")]
     scores: dict[str, float]
     risk: Annotated[float | None, Field(description="The probability of any harmful class; null if there is none.")]
     decision: Literal["allow", "review", "block"] | None
     reason: Annotated[
-        Literal["guessed-reading", "unreadable-text", "work-limit"] | None,
-        Field(description="Why the post goes to review, if not for its risk alone."),
+        Literal["guessed-reading", "unreadable-text", "work-limit", "rule", "doubtful-rule"] | None,
+        Field(description="Why the post has its decision, if not for its risk alone."),
     ]
     categories: Annotated[dict[str, float], Field(description="Empty for a model without categories.")]
+    rules: list[FiredRule]
+    masked: Annotated[str | None, Field(description="With abusive words starred; on request, and in an explanation.")]
     model_version: str
     restored: Annotated[str, Field(description="A guess at the post as it was before any disguise.")]
     disguises: list[str]

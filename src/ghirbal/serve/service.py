@@ -26,6 +26,7 @@ class Service:
         self._thread = ThreadPoolExecutor(1, "classify")
         self._reader, self._explainer = Helper("long requests", limits), Helper("explanations and files", limits)
         self._short, self._long = Batcher(self._score_here, limits), Batcher(self._score_in_helper, limits)
+        self._masks = Batcher(self._mask_in_helper, limits)
         self.take_up(classifier)
 
     def take_up(self, classifier: Classifier) -> None:
@@ -34,10 +35,13 @@ class Service:
         for helper in (self._reader, self._explainer):
             helper.prepare(classifier)
 
-    async def classify(self, classifier: Classifier, texts: list[str]) -> list[Result]:
+    async def classify(self, classifier: Classifier, texts: list[str], mask: bool = False) -> list[Result]:
         """For posts, which the metrics count."""
         self.limits.check_texts(texts)
         results = await self.results(classifier, texts)
+        if mask:
+            for result, masked in zip(results, await self._masks(classifier, texts), strict=True):
+                result["masked"] = masked
         self.metrics.classified(results)
         return results
 
@@ -72,3 +76,6 @@ class Service:
     async def _score_in_helper(self, classifier: Classifier, texts: list[str]) -> list[Result]:
         self.metrics.batched(len(texts))
         return await self._reader(classifier, Classifier.__call__, texts)
+
+    async def _mask_in_helper(self, classifier: Classifier, texts: list[str]) -> list[str]:
+        return await self._reader(classifier, Classifier.mask, texts)

@@ -252,6 +252,7 @@ def _measure(
 ) -> tuple[Entry, Scored]:
     targets = match_data(model, posts, label_map)
     # The first call loads kernels and weights.
+    model.estimator.expect(len(posts))
     model.classify(posts.texts[:1])
     start, found = time.perf_counter(), model.classify(posts.texts)
     seconds, scored = time.perf_counter() - start, Scored(model, model.policy_.harmful, found, posts, targets)

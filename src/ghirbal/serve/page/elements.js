@@ -22,7 +22,15 @@ export function categoryChips({ categories }, thresholds) {
 }
 
 export const categoryName = (name) => (hasPhrase(`category ${name}`) ? said("bdi", "", `category ${name}`) : make("bdi", {}, name));
-export const ruleNotes = (result) => (result.rules ?? []).map((rule) => said("div", "note rule", `rule ${rule.action}`, rule));
+
+// Each rule that fired, once however often it did, with the words that it matched.
+export function ruleNotes({ rules }) {
+  const distinct = new Map(rules.map((rule) => [`${rule.entry} ${rule.text}`, rule]));
+  return [...distinct.values()].map((rule) => {
+    const place = said("span", "", rule.kind === "category" ? "ruleCategory" : rule.certain ? "ruleWords" : "ruleDoubt", rule);
+    return make("div", { className: "note rule" }, said("span", "", `rule ${rule.action}`, rule), " ", place);
+  });
+}
 
 // The decision and the risk; for a model with no harmful class, the probability of its label.
 export function standing(result) {

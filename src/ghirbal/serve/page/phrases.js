@@ -38,6 +38,18 @@ export const PHRASES = {
     "The post is too tangled to be read in full, so a person should check it.",
     "المنشور أعقد من أن يُقرأ كاملًا، فينبغي أن يراجعه شخص.",
   ],
+  rule: ["One of your team's rules decided this.", "قاعدة من قواعد فريقك هي التي حسمت الحكم."],
+  "doubtful-rule": [
+    "One of your team's rules may apply, so a person should check it.",
+    "قد تنطبق إحدى قواعد فريقك، فينبغي أن يراجعه شخص.",
+  ],
+  "rule block": ["Rule: block {entry}", "القاعدة: حظر {entry}"],
+  "rule review": ["Rule: review {entry}", "القاعدة: مراجعة {entry}"],
+  "rule allow": ["Rule: allow {entry}", "القاعدة: سماح {entry}"],
+  ruleWords: ["(written as {text})", "(كُتبت {text})"],
+  ruleDoubt: ["(perhaps written as {text})", "(ربما كُتبت {text})"],
+  ruleCategory: ["(a kind of harm)", "(نوع من الضرر)"],
+  masked: ["With abusive words hidden", "النص بعد حجب الكلمات المسيئة"],
   unfamiliar: [
     "The model was not trained on this post's script. Do not rely on its verdict.",
     "لم يُدرَّب النموذج على نظام الكتابة في هذا المنشور، فلا تعتمد على حكمه.",

@@ -27,7 +27,7 @@ export async function check(text, withDisguises = false) {
     if (mine === latest) show(answer.results);
   };
   let label;
-  byId("answer").hidden = byId("trials").hidden = true;
+  byId("answer").hidden = byId("trials").hidden = byId("masking").hidden = true;
   // The verdict comes first, since a transformer takes seconds to explain.
   await step("classify", { texts: [text] }, ([result]) => {
     label = result.label;
@@ -96,6 +96,8 @@ function showWords(text, result) {
   });
   byId("words").replaceChildren(...pieces, cut(done));
   byId("words").dir = byId("text").dir = result.direction;
+  Object.assign(byId("masked"), { textContent: result.masked, dir: result.direction });
+  byId("masking").hidden = result.masked === text;
   byId("restored").dir = result.disguises.includes("arabizi") ? "rtl" : result.direction;
   byId("legend").replaceChildren(...ways.map((way) => said("span", `chip ${way}`, way, result)));
 }
