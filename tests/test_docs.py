@@ -3,7 +3,6 @@
 import re
 import runpy
 import shlex
-import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +11,6 @@ from typer.main import get_command
 
 import ghirbal
 from ghirbal.cli.app import app, expanded
-from ghirbal.data import public_sets
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted(str(page.relative_to(ROOT)) for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
@@ -80,6 +78,7 @@ def desk(sample_parts, defended, undefended, tmp_path, monkeypatch):
     for name in ("train.csv", "labelled.csv", "more.csv"):
         train.to_csv(name, index=False)
     train[:40].to_csv("posts.csv", index=False)
+    train[["text"]].to_csv("comments.csv", index=False)
     for name in ("test.csv", "new.csv"):
         test.to_csv(name, index=False)
     for name in ("posts.xlsx", "new.xlsx"):
@@ -109,14 +108,12 @@ def test_examples_run(page, cli, desk):
     run_page(page, cli, desk)
 
 
-def test_the_tutorial_runs_on_the_public_data(shared, cli, desk, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    for name, published in {"mpold": "MPOLD.xlsx", "lhsab": "L-HSAB"}.items():
-        public_sets()[name].file.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(shared / "data/as-published" / published, public_sets()[name].file)
-    mpold = ghirbal.read("mpold")
-    for name, rows in {"train.csv": range(200), "test.csv": range(200, 230)}.items():
-        part = mpold.take(list(rows))
-        pd.DataFrame({"text": part.texts, "label": part.labels}).to_csv(name, index=False)
-    run_page("docs/tutorial.md", lambda *line: cli(*line, *["--limit", 20] * (line[0] == "run")), desk)
-    assert desk["model"].predict(desk["posts"]).tolist() == ["Non-Offensive", "Offensive", "Offensive"]
+def test_the_guide_runs(cli, desk, sample_parts):
+    train = sample_parts[0]
+    pd.DataFrame({"text": train.texts, "label": train.labels}).to_csv("labelled.csv", index=False)
+    rules = re.search(r"^```toml\n(.*?)^```", (ROOT / "docs/guide.md").read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    Path("rules.toml").write_text(rules[1], "utf-8")
+    run_page("docs/guide.md", lambda *line: cli(*line, *["--limit", 20] * (line[0] == "run")), desk)
+    harmless, disguised = desk["found"].decisions
+    assert harmless == "allow" != disguised
+    assert {"decision", "label", "p_harmful", "p_threat", "reason"} <= set(pd.read_csv("scored.csv"))
