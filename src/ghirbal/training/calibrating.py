@@ -155,7 +155,7 @@ def _unseen(model: Model, posts: Dataset) -> Dataset:
     rows, found = unseen_rows(seen)
     if found:
         fate = "They are left out" if found.left_out else "Too few others remain, so the budgets may not hold"
-        log.warning(f"The ready model learned from {seen.sum():,} of these posts, and is too sure of them. {fate}.")
+        log.warning(f"Posts that the ready model learned from, and is too sure of: {seen.sum():,}. {fate}.")
     return posts.take(rows)
 
 

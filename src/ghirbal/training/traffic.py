@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from logging import LogRecord
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -79,13 +80,31 @@ class Traffic:
         """Unless `labelled` says which, posts are labelled when more than the share `labelled_from` have labels."""
         if labelled or (labelled is None and isinstance(source, Dataset)):
             return read(source, text, None, encoding)
-        traffic = cls.read(source, text, encoding, seed)
+        with _held_messages() as messages:
+            traffic = cls.read(source, text, encoding, seed)
         without = len(traffic.unlabelled_rows(traffic.label_columns(model))) / len(traffic.rows)
-        if labelled is False or 1 - without <= labelled_from:
-            return traffic
+        is_labelled = labelled is None and 1 - without > labelled_from
         # A file is read again, as `train` reads it. A stream cannot be.
-        is_file = isinstance(source, str | os.PathLike) and source != "-" and not _is_special(Path(source))
-        return read(source, text, None, encoding) if is_file else read(traffic.columns, traffic.text_name)
+        if is_labelled and isinstance(source, str | os.PathLike) and source != "-" and not _is_special(Path(source)):
+            return read(source, text, None, encoding)
+        for message in messages:
+            log.handle(message)
+        return read(traffic.columns, traffic.text_name) if is_labelled else traffic
+
+
+@contextmanager
+def _held_messages() -> Iterator[list[LogRecord]]:
+    held: list[LogRecord] = []
+
+    def hold(record: LogRecord) -> bool:
+        held.append(record)
+        return False
+
+    log.addFilter(hold)
+    try:
+        yield held
+    finally:
+        log.removeFilter(hold)
 
 
 def _is_special(path: Path) -> bool:
