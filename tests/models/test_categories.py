@@ -77,3 +77,12 @@ def test_an_estimator_may_read_the_text_from_before_restoration(posts):
     assert len(set(model.profile_(texts))) == 1
     assert model.predict_proba(texts)[0, 0] < model.predict_proba(texts)[1, 0]
     np.testing.assert_array_equal(Scorer(model)(texts), model.predict_proba(texts))
+
+
+def test_predict_writes_each_category(posts, tmp_path):
+    model = ghirbal.train(posts, defended=False)
+    (tmp_path / "posts.txt").write_text("\n".join(ASKED), encoding="utf-8")
+    ghirbal.predict_file(model, tmp_path / "posts.txt", tmp_path / "scored.csv")
+    columns = ghirbal.read(tmp_path / "scored.csv").columns
+    for name, probabilities in model.classify(ASKED).categories.items():
+        assert list(map(float, columns[f"p_{name}"])) == pytest.approx(probabilities, abs=1e-7)

@@ -68,6 +68,13 @@ def test_a_wrong_category_is_named(posts, undefended):
     assert dict(zip(found.rows, found.suggested_labels, strict=True)) == {5: "not threat", 21: "threat"}
 
 
+def test_columns_named_after_the_models_categories_are_its_labels(posts):
+    columns = {"text": posts.texts} | {name: shares.tolist() for name, shares in posts.categories.items()}
+    columns["insult"][8] = 0
+    found = ghirbal.suggest(ghirbal.train(posts, defended=False), columns, 1)
+    assert (found.rows, found.texts) == ([9], [posts.texts[8]])
+
+
 def test_the_file_keeps_rows_and_columns_and_trains_once_it_is_filled_in(cli, undefended, sample_parts, tmp_path):
     undefended.save(model := tmp_path / "model")
     test, source, output = sample_parts[1], tmp_path / "posts.csv", tmp_path / "next.csv"

@@ -57,7 +57,7 @@ def predict_file(
     with open_posts(source, text, BATCH_ROWS if is_light else _SLOW_BATCH_ROWS, encoding) as posts:
         added = [
             "predicted_label" if "label" in map(str.casefold, posts.names) else "label",
-            *(f"p_{name}" for name in model.classes_),
+            *(f"p_{name}" for name in (*model.classes_, *model.categories_)),
             *(["decision"] if model.policy_.harmful else []),
             *([RESTORED] if restored else []),
             *(["reason"] if model.policy_.harmful else []),
@@ -92,6 +92,7 @@ class _Scores:
         return [
             found.labels.tolist(),
             *found.probabilities.round(_DECIMALS).T.tolist(),
+            *(probabilities.round(_DECIMALS).tolist() for probabilities in found.categories.values()),
             *([] if found.decisions is None else [found.decisions.tolist()]),
             *([] if found.readings is None else [found.readings]),
             *([] if found.reasons is None else [found.reasons.tolist()]),

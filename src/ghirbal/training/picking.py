@@ -7,7 +7,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from ghirbal.data import near_repeat_groups
 from ghirbal.estimators.scores import Scores
-from ghirbal.models import Predictions
 from ghirbal.text import normalize
 
 # Variety is sought among this many of the most doubtful posts for each one wanted.
@@ -17,11 +16,10 @@ _REPEAT = 0.7
 _COMPARED_CHARACTERS = 1000
 
 
-def doubts_of(found: Predictions) -> Scores:
-    """From 0 to 1: how unsure the model is of each post's class, or of any of its categories."""
-    second, first = np.sort(found.probabilities, axis=1)[:, -2:].T
-    of_categories = (1 - np.abs(2 * probabilities - 1) for probabilities in found.categories.values())
-    doubts: Scores = np.max([1 - (first - second), *of_categories], axis=0)
+def doubts_of(probabilities: Scores) -> Scores:
+    """From 0 to 1: how close each post's second class is to its first."""
+    second, first = np.sort(probabilities, axis=1)[:, -2:].T
+    doubts: Scores = 1 - (first - second)
     return doubts
 
 

@@ -115,7 +115,7 @@ def _to_label(model: Model, posts: Traffic, count: int, done: list[str], seed: i
     if labelled := sorted(set(range(len(posts.rows))).difference(rows)):
         log.info(f"Leaving out the {len(labelled):,} posts that have a label in {', '.join(label_columns)}.")
     found = model.classify(texts)
-    doubts = doubts_of(found)
+    doubts = doubts_of(found.probabilities)
     picked = varied_picks(texts, doubts, count, [*done, *(posts.texts[row] for row in labelled)], seed)
     if len(picked) < count:
         log.warning(f"Only {len(picked):,} posts are left once repeats and the posts that are done are set aside.")

@@ -15,7 +15,7 @@ from ghirbal.data.datasets.public import located
 from ghirbal.data.formats.columns import Values
 from ghirbal.data.formats.opening import open_unlabelled
 from ghirbal.data.formats.records import python_table
-from ghirbal.data.meanings import flag, meaning, meanings
+from ghirbal.data.meanings import HARMFUL, flag, meaning, meanings
 from ghirbal.data.names import LABEL_WORDS, Column, head_word
 from ghirbal.errors import InputError
 from ghirbal.limits import check_post_length
@@ -60,7 +60,15 @@ class Traffic:
             predicted.add("label")
         known = set(map(label_key, model.classes_))
         others = (name for name in self.columns if name != self.text_name and name not in predicted | _GUESSED)
-        return [name for name in others if _holds_labels(name, self.columns[name], known)]
+        return self.category_columns(model) or [
+            name for name in others if _holds_labels(name, self.columns[name], known)
+        ]
+
+    def category_columns(self, model: Model) -> list[str]:
+        """The columns named after the model's categories, if there are several and no column is plainly the label."""
+        wanted = {HARMFUL, *map(label_key, model.categories_)}
+        found = [name for name in self.columns if label_key(name) in wanted and name != self.text_name]
+        return found if len(found) > 1 and "label" not in map(label_key, self.columns) else []
 
     def unlabelled_rows(self, label_columns: Sequence[str]) -> list[int]:
         cells = [self.columns[name] for name in label_columns]
@@ -84,12 +92,13 @@ class Traffic:
             traffic = cls.read(source, text, encoding, seed)
         without = len(traffic.unlabelled_rows(traffic.label_columns(model))) / len(traffic.rows)
         is_labelled = labelled is None and 1 - without > labelled_from
+        labels = traffic.category_columns(model) or None
         # A file is read again, as `train` reads it. A stream cannot be.
         if is_labelled and isinstance(source, str | os.PathLike) and source != "-" and not _is_special(Path(source)):
-            return read(source, text, None, encoding)
+            return read(source, text, labels, encoding)
         for message in messages:
             log.handle(message)
-        return read(traffic.columns, traffic.text_name) if is_labelled else traffic
+        return read(traffic.columns, traffic.text_name, labels) if is_labelled else traffic
 
 
 @contextmanager
