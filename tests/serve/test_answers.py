@@ -141,3 +141,11 @@ def test_a_download_is_safe_in_a_spreadsheet_and_can_be_uploaded_again(linear, d
     assert b",'=1+1," in content
     again = upload(linear, content).json["posts"]
     assert [(post["text"], post["label"]) for post in again] == [("=1+1", None), (posts[1]["text"], second)]
+
+
+def test_suggested_posts_open_with_their_own_rows_and_no_labels(linear, defended, sample_parts, tmp_path):
+    found = ghirbal.suggest(defended, sample_parts[1].texts, 3)
+    found.save(tmp_path / "next.csv")
+    posts = upload(linear, (tmp_path / "next.csv").read_bytes()).json["posts"]
+    assert [(post["row"], post["text"]) for post in posts] == list(zip(found.rows, found.texts, strict=True))
+    assert {post["label"] for post in posts} == {None}

@@ -141,7 +141,8 @@ def write_other_columns(folder, posts):
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
-        (traffic(5, 0), {}, "too few posts"),
+        (traffic(5, 0), {}, "too few"),
+        (["1", "2"] * 50, {}, "too few different"),
         (traffic(100, 0, mean=20), {}, "harmless posts"),
         (traffic(100, 0).texts, {"false_positive_budget": 0.01}, "needs labels"),
         (traffic(100, 0), {"review_budget": 10}, "share"),

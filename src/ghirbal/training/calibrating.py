@@ -128,8 +128,8 @@ def calibrate(
     tuned.check_policy_settings()
     posts = Traffic.or_dataset(data, original, labelled, text, encoding)
     posts = _unseen(original, posts) if isinstance(posts, Dataset) else posts
-    if len(posts.texts) < _FEWEST_POSTS:
-        raise InputError(f"There are too few posts to calibrate on: {len(posts.texts)}. Give a few hundred or more.")
+    if (count := len(set(posts.texts))) < _FEWEST_POSTS:
+        raise InputError(f"There are too few different posts to calibrate on: {count}. Give a few hundred or more.")
     if not tuned.policy_.harmful and (isinstance(posts, Traffic) or review_share):
         raise InputError(_NO_HARMFUL_CLASS)
     if isinstance(posts, Dataset):
