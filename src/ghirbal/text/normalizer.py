@@ -41,6 +41,20 @@ class Normalize(KernelStep):
         shown = rendered_aligned(text)
         return shown.then(super().align(shown.text), len(text))
 
+    def align_all(self, texts: Packed) -> tuple[Spans, Offsets]:
+        """The spans that `align` gives for each text, one text after another, and where each text's begin."""
+        shown = texts if self.emoji_joiners else rendered(texts)
+        (_, offsets), spans = self._run(shown, True)
+        sizes = np.diff(offsets)
+        starts, ends = np.repeat(shown.offsets[:-1], sizes), np.repeat(shown.offsets[1:], sizes)
+        spans = np.minimum(spans, ends[:, None]) - starts[:, None]
+        for row, (text, seen) in enumerate(
+            zip(texts.texts(), shown.texts(), strict=True) if shown is not texts else ()
+        ):
+            if text != seen:
+                spans[offsets[row] : offsets[row + 1]] = self.align(text).spans
+        return spans, offsets
+
     def _run(self, texts: Packed, aligned: bool) -> tuple[Packed, Spans]:
         kind, forms = kinds(), plain_forms()
         size = _plain_size(texts.characters, forms.places)

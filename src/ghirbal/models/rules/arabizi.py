@@ -1,5 +1,6 @@
 """Reading words in Latin letters against entries in Arabic ones."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
@@ -12,6 +13,8 @@ from ghirbal.text.restoration.certainty import sign_readings
 _PREFIXES = {"": "", "el": "ال", "al": "ال", "l": "ال", "w": "و", "ya": "يا", "wel": "وال", "wal": "وال"}
 _SUFFIXES = {"": "", "a": "ه", "ak": "ك", "ek": "ك", "ik": "ك", "kom": "كم", "in": "ين", "een": "ين", "at": "ات"}
 _LONGEST_WORD = 24
+# Spellings that Arabizi seldom has.
+_FOREIGN = re.compile("c(?!h)|[pvx]|ng")
 _START = frozenset([""])
 
 
@@ -83,6 +86,8 @@ def _judge(words: tuple[str, ...], prefix: str, stem: str, suffix: str, entry: s
     listed, has_digit = is_abusive(written), any(map(str.isdigit, written))
     if not listed and (all(count(word) >= COMMON for word in words) or sum(map(str.isalpha, written)) < 3):
         return Verdict.OTHER_WORD
+    if stem[0] == "ه" and not prefix and written[0] != "h":
+        return Verdict.OTHER_WORD
     if len(words) > 1:
         return Verdict.CERTAIN
     if listed and not (prefix or suffix):
@@ -90,5 +95,7 @@ def _judge(words: tuple[str, ...], prefix: str, stem: str, suffix: str, entry: s
     rivals = sorted(_common().after(_START, written))
     verdict = min(judge_form(prefix, stem, suffix, entry), against_rivals(rivals, prefix + stem + suffix, entry))
     # With no digit, a few Latin letters may be a name or a word of any language.
-    evidence = len(stem) + has_digit + 2 * listed - is_valid(written) - bool(prefix or suffix)
+    evidence = len(stem) + has_digit + 2 * listed - bool(prefix or suffix)
+    if not (has_digit or listed):
+        evidence = min(evidence, 3) - is_valid(written) if count(written) or _FOREIGN.search(written) else evidence
     return min(verdict, Verdict.CERTAIN if evidence > 3 else Verdict.DOUBTFUL if evidence == 3 else Verdict.OTHER_WORD)

@@ -11,6 +11,7 @@ from ghirbal.models.rules.inflection import Verdict, broken_plurals, judge_word
 from ghirbal.models.rules.judging import judge_disguised, judge_written
 from ghirbal.models.rules.ordinary import is_valid, plain
 from ghirbal.models.rules.posts import Posts
+from ghirbal.models.rules.sieve import Sieve
 from ghirbal.text.matching.matcher import Matcher
 from ghirbal.text.matching.search import DISGUISED, WRITTEN
 
@@ -25,6 +26,10 @@ class Found(NamedTuple):
     last: int
     entry: int
     certain: bool
+    # The post, and the start and end in its raw text.
+    post: int = 0
+    start: int = 0
+    end: int = 0
 
 
 class Finder:
@@ -38,7 +43,7 @@ class Finder:
             for plural, verdict in broken_plurals(text):
                 forms.setdefault(plural, (at, verdict))
         self.forms, self.owners = list(forms), list(forms.values())
-        self.matcher = Matcher(self.forms)
+        self.sieve, self.matcher = Sieve.of(self.forms, not as_written), Matcher(self.forms)
 
     @cached_property
     def _arabizi(self) -> Arabizi:
@@ -56,17 +61,17 @@ class Finder:
         for one in sorted(found, key=lambda one: (one.first, not one.certain, -one.last)):
             if not (kept and one.last <= kept[-1].last and one.certain <= kept[-1].certain and _same(one, kept[-1])):
                 kept.append(one)
-        return kept
+        places = posts.places([one[:2] for one in kept])
+        return [Found(*one[:4], *place) for one, place in zip(kept, places, strict=True)]
 
     def _candidates(self, posts: Posts) -> Iterator[tuple[int, int, int, Verdict]]:
-        matches = self.matcher.find(posts.words, posts.doubtful & (not self.as_written))
-        sure = set()
+        kept, doubtful = self.sieve.sift(posts.words, posts.sorts, not self.as_written)
+        matches, places, sure = self.matcher.find(posts.only(kept), doubtful[kept]), np.flatnonzero(kept), set()
         for column in (WRITTEN, DISGUISED):
             firsts = np.flatnonzero(matches["entry"][:, column] >= 0)
             chosen = matches[firsts, column]
-            for first, last, form, cost in zip(
-                firsts.tolist(), *(chosen[name].tolist() for name in ("last", "entry", "cost")), strict=True
-            ):
+            found = (places[firsts].tolist(), places[chosen["last"]].tolist(), chosen["entry"].tolist())
+            for first, last, form in zip(*found, strict=True):
                 written, text = posts.text(first, last), self.forms[form]
                 if column == WRITTEN:
                     verdict = self._judge_written(written, text)
@@ -74,9 +79,9 @@ class Finder:
                 elif (first, last) in sure:
                     continue
                 elif (run := posts.spelt_out(first, last)) != (first, last):
-                    first, last, verdict = _in_spelt_word(posts, (first, last), run, text, cost)
+                    first, last, verdict = _in_spelt_word(posts, (first, last), run, text)
                 else:
-                    verdict = judge_disguised(written, text, cost)
+                    verdict = judge_disguised(written, text)
                 yield first, last, form, verdict
         for start, words in () if self.as_written else posts.latin_runs:
             for first, last, form, verdict in self._arabizi.find(words):
@@ -93,13 +98,11 @@ def _same(one: Found, other: Found) -> bool:
     return one.entry == other.entry or (one.first, one.last) == (other.first, other.last)
 
 
-def _in_spelt_word(
-    posts: Posts, match: tuple[int, int], run: tuple[int, int], form: str, cost: int
-) -> tuple[int, int, Verdict]:
+def _in_spelt_word(posts: Posts, match: tuple[int, int], run: tuple[int, int], form: str) -> tuple[int, int, Verdict]:
     """The match is part of a longer row of lone letters, which is a form of the entry, another word or several."""
     whole = "".join(posts.text(word, word) for word in range(run[0], run[1] + 1))
     if verdict := judge_word(whole, form.replace(" ", "")):
         return *run, verdict
     if is_valid(whole) or len(form) < 3:
         return *match, Verdict.OTHER_WORD
-    return *match, min(judge_disguised(posts.text(*match), form, cost), Verdict.DOUBTFUL)
+    return *match, min(judge_disguised(posts.text(*match), form), Verdict.DOUBTFUL)

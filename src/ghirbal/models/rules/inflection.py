@@ -16,7 +16,7 @@ _PRONOUNS = word_set("ك ها هم كم نا هن كن كي كو")
 # These end many other words, so a known word that has one is another word.
 _WEAK = word_set("ا و وا ج ت ني")
 SUFFIXES = frozenset({"", *_ENDINGS, *_PRONOUNS, *_WEAK})
-_LATIN_PREFIXES, _LATIN_SUFFIXES = (
+LATIN_PREFIXES, LATIN_SUFFIXES = (
     ("", "el", "al", "l", "w", "ya", "wel"),
     ("", "s", "a", "in", "at", "ak", "ek", "kom"),
 )
@@ -63,7 +63,7 @@ def stems(entry: str) -> list[str]:
 
 
 def affixes(entry: str) -> tuple[frozenset[str] | tuple[str, ...], frozenset[str] | tuple[str, ...]]:
-    return (_LATIN_PREFIXES, _LATIN_SUFFIXES) if entry.isascii() else (PREFIXES, SUFFIXES)
+    return (LATIN_PREFIXES, LATIN_SUFFIXES) if entry.isascii() else (PREFIXES, SUFFIXES)
 
 
 def splits(word: str, entry: str) -> Iterator[tuple[str, str, str]]:
@@ -110,6 +110,8 @@ def _judge_core(head: str, stem: str, tail: str, entry: str) -> Verdict:
     # The article never comes before a clitic, or with a pronoun.
     if (head or (tail and tail not in _ENDINGS)) and count(f"ال{core}") >= VALID:
         return Verdict.OTHER_WORD
+    if core[0] in "وفبل" and not head and count(core[1:]) > max(10 * own, 10 * COMMON) and not is_abusive(core[1:]):
+        return Verdict.OTHER_WORD
     is_plural = not head and (tail in _PLURALS or (stem != entry and not tail))
     if is_plural and tail == "ات" and _judge_core("", stem, "ه", entry) == Verdict.OTHER_WORD:
         return Verdict.OTHER_WORD
@@ -117,5 +119,5 @@ def _judge_core(head: str, stem: str, tail: str, entry: str) -> Verdict:
         return Verdict.OTHER_WORD if uses(core) > max(10 * own, 10 * COMMON) else Verdict.CERTAIN
     usual = 1 if not head and tail in _ENDINGS else 0.1 if tail in _WEAK else 0.3
     if uses(core) <= usual * own or uses(core) < VALID:
-        return Verdict.CERTAIN
+        return Verdict.DOUBTFUL if tail in ("ا", "ج", "ت", "ني") else Verdict.CERTAIN
     return Verdict.OTHER_WORD if uses(core) >= COMMON or tail in _WEAK else Verdict.DOUBTFUL

@@ -5,26 +5,28 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice, product
 
+from rapidfuzz.distance import OSA
+
 from ghirbal.models.rules.inflection import PREFIXES, SUFFIXES, Verdict, affixes, judge_form, judge_word, splits, stems
 from ghirbal.models.rules.ordinary import (
     COMMON,
+    VALID,
     count,
     is_abusive,
     is_valid,
     outline,
+    squeezed,
     uses,
     words_by_outline,
 )
+from ghirbal.models.rules.sieve import SLIP_LETTERS
 from ghirbal.text.restoration.certainty import sign_readings, spells
-from ghirbal.text.restoration.prices import NAT
 
 _PIECE = re.compile(r"(?:[^\W_]|\*\*+)+")
 _SENTENCE_END = re.compile(r"[.!?؟،,؛;:] ")
 _DOTLESS = frozenset("ٮڡٯ")
 _ORDINARY_LETTERS = re.compile("[ء-ي]+|[a-z]+")
-# A misspelling is taken for an entry of this many letters if it costs no more than this: for a short entry, a changed
-# dot or sound; for a long one, any one slip.
-_SLIPS = {4: 6 * NAT, 5: 10 * NAT}
+_NUMBER = re.compile(r"[0-9][.,/:-]?[0-9]")
 _MOST_DIGIT_READINGS = 64
 
 
@@ -55,10 +57,13 @@ def _cuts_at_words(pieces: list[str], words: list[str]) -> bool:
 
 
 @lru_cache(maxsize=100_000)
-def judge_disguised(written: str, entry: str, cost: int) -> Verdict:
-    """For a stretch that the matcher can read as the entry at this `cost`."""
+def judge_disguised(written: str, entry: str) -> Verdict:
+    """For a stretch that the matcher can read as the entry."""
     pieces = _PIECE.findall(written)
     joined, letters = "".join(pieces), entry.replace(" ", "")
+    digits = sum(map(str.isdigit, joined))
+    if 2 * digits > len(joined) or (2 * digits == len(joined) and _NUMBER.search(written)):
+        return Verdict.OTHER_WORD
     if _are_words(pieces, written) or (len(pieces) == 1 and _is_inflected_word(joined)):
         return Verdict.OTHER_WORD
     verdicts = [
@@ -69,26 +74,27 @@ def judge_disguised(written: str, entry: str, cost: int) -> Verdict:
         # Two letters apart, or a piece of a longer entry beside an ordinary word, can be chance.
         by_chance = len(pieces) > 1 and (len(joined) < 3 or (" " in written and any(map(_is_long_word, pieces))))
         return min(max(verdicts), Verdict.DOUBTFUL) if by_chance and " " not in entry else max(verdicts)
-    if not _is_misspelling(joined, letters):
-        return Verdict.OTHER_WORD
-    is_odd = not _ORDINARY_LETTERS.fullmatch(joined) or "*" in written
-    if (len(pieces) > entry.count(" ") + 1 and " " in written and len(pieces) < len(joined)) or is_valid(joined):
-        return Verdict.OTHER_WORD
-    shortest = min(map(len, _slipped_words(pieces, entry)), default=len(letters))
-    return Verdict.DOUBTFUL if cost <= _SLIPS.get(min(shortest + 2 * is_odd, 5), -1) else Verdict.OTHER_WORD
+    is_whole = len(pieces) <= entry.count(" ") + 1 or " " not in written or len(pieces) == len(joined)
+    return Verdict.DOUBTFUL if is_whole and _is_misspelling(written, joined, entry) else Verdict.OTHER_WORD
 
 
-def _is_misspelling(written: str, entry: str) -> bool:
-    """Not a longer word that holds the entry, or something like it."""
-    if entry in written or (len(entry) > 4 and entry[1:] in written and entry[0] in "وفبلكماتين"):
+def _is_misspelling(written: str, joined: str, entry: str) -> bool:
+    """Stars for letters, other dots on four letters or more, or any one slip in a long word that nobody writes."""
+    letters, (prefixes, suffixes) = entry.replace(" ", ""), affixes(entry)
+    starts = [size for size in range(5) if joined[:size] in prefixes]
+    if "*" in written:
+        fits = (re.sub(r"\\\*(?:\\\*)*", ".{1,3}", re.escape(written[start:])) for start in starts)
+        return len(letters) > 2 and any(re.fullmatch(fit, entry + ending) for fit in fits for ending in ("", "ه", "ك"))
+    # A letter more at an end makes a longer word.
+    if count(joined) or letters in joined or any(count(joined[start:]) >= VALID for start in starts):
         return False
-    prefixes, suffixes = affixes(entry)
-    around = max(map(len, filter(written.startswith, prefixes))) + max(map(len, filter(written.endswith, suffixes)))
-    return len(written) - around <= len(entry) + 1
-
-
-def _slipped_words(pieces: list[str], entry: str) -> list[str]:
-    return [word for word in entry.split() if not any(word in piece for piece in pieces)]
+    shortest = min((len(word) for word in entry.split() if word not in joined), default=len(letters))
+    if shortest >= SLIP_LETTERS and any(OSA.distance(joined[start:], letters) == 1 for start in starts):
+        return True
+    ends = [len(joined) - size for size in range(4) if joined[len(joined) - size :] in suffixes]
+    cores = [joined[start:end] for start in starts for end in ends if outline(joined[start:end]) == outline(letters)]
+    # One dot may change, or all of them go.
+    return shortest > 3 and any(OSA.distance(core, letters) == 1 or core == outline(letters) for core in cores)
 
 
 def _is_long_word(piece: str) -> bool:
@@ -113,12 +119,15 @@ def _is_inflected_word(word: str) -> bool:
 def _readings(written: str, entry: str) -> Iterator[tuple[str, str, str]]:
     """The prefixes, stems and suffixes that the signs spell with no letter changed for another ordinary one."""
     is_dotless, shape = not _DOTLESS.isdisjoint(written), outline(written)
+    is_ordinary = _ORDINARY_LETTERS.fullmatch(written)
     prefixes, suffixes = map(_outlined, affixes(entry))
     for start in range(min(5, len(written))):
         for end in range(max(start + 2, len(written) - 3), len(written) + 1):
             for prefix, suffix in product(prefixes.get(shape[:start], ()), suffixes.get(shape[end:], ())):
                 for stem in stems(entry):
                     word = prefix + stem + suffix
+                    if is_ordinary and squeezed(written) != squeezed(word):
+                        continue
                     if (is_dotless and _lacks_only_dots(written, word)) or spells(written, word):
                         yield prefix, stem, suffix
 

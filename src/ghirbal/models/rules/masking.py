@@ -87,8 +87,7 @@ def _lexicon() -> tuple[_List, _List]:
 def _places(posts: Posts, finder: Finder) -> list[list[Span]]:
     spans: list[list[Span]] = [[] for _ in posts.texts]
     for found in finder.find(posts):
-        row, start, end = posts.place(found.first, found.last)
-        spans[row].append((start, end))
+        spans[found.post].append((found.start, found.end))
     return spans
 
 
@@ -103,11 +102,9 @@ def _lexicon_words(posts: Posts) -> list[list[_Listed]]:
         inner = [word for word in range(found.first, found.last + 1) if word in single and single[word].certain]
         sure |= {word: sure[word] or is_sure for word in inner}
         if not inner or found.first == found.last:
-            row, start, end = posts.place(found.first, found.last)
-            listed[row].append(_Listed((start, end), is_sure))
+            listed[found.post].append(_Listed((found.start, found.end), is_sure))
     for first, found in single.items():
-        row, start, end = posts.place(first, found.last)
-        listed[row].append(_Listed((start, end), sure[first]))
+        listed[found.post].append(_Listed((found.start, found.end), sure[first]))
     return listed
 
 

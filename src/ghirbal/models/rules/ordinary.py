@@ -1,15 +1,14 @@
 """What is known of words apart from any list: how common they are, and which are abusive or only look it."""
 
+import re
 from functools import cache
-
-import numpy as np
 
 from ghirbal.data.abuse import abusive_entries, innocent_entries
 from ghirbal.text.hashing import Hashes, Vocabulary
 from ghirbal.text.matching.known import shapes
 from ghirbal.text.matching.words import cut, text_keys
 from ghirbal.text.normalizer import Normalize
-from ghirbal.text.packed import decode, encode, pack
+from ghirbal.text.packed import decode, pack
 from ghirbal.text.restoration.counts import shipped_counts
 
 NORMALIZE = Normalize(emoji_joiners=False)
@@ -17,6 +16,15 @@ NORMALIZE = Normalize(emoji_joiners=False)
 VALID, COMMON = 6, 24
 # Two letters turn up this much more often by accident.
 _ACCIDENTS = 25
+_REPEATS = re.compile(r"(.)(?=\1)")
+
+
+class _Shapes(dict[int, int]):
+    def __missing__(self, code: int) -> int:
+        return self.setdefault(code, int(shapes()[code]))
+
+
+_SHAPES = _Shapes()
 
 
 def plain(texts: list[str]) -> list[str]:
@@ -31,7 +39,7 @@ def plain(texts: list[str]) -> list[str]:
 
 @cache
 def _counts() -> dict[str, int]:
-    return {word: count for word, count in shipped_counts().items() if count >= VALID}
+    return shipped_counts()
 
 
 def count(word: str) -> int:
@@ -55,7 +63,9 @@ def common_words() -> list[str]:
 @cache
 def valid_table() -> Hashes:
     """The valid words of two letters or more, for kernels."""
-    words = [word for word in _counts() if len(word) > 2 or (len(word) == 2 and is_valid(word))]
+    words = [
+        word for word, seen in _counts().items() if seen >= VALID and len(word) > 1 and (word[2:] or is_valid(word))
+    ]
     return Vocabulary.of(text_keys(cut(pack(words)))).slots
 
 
@@ -81,7 +91,15 @@ def innocent_words() -> frozenset[str]:
 
 def outline(text: str) -> str:
     """Without dots, and with each digit as the letter that it stands for."""
-    return decode(shapes()[encode(text)].astype(np.uint32))
+    return text.translate(_SHAPES)
+
+
+def squeezed(text: str) -> str:
+    return _REPEATS.sub("", text)
+
+
+def squeezed_outline(text: str) -> str:
+    return squeezed(outline(text))
 
 
 @cache

@@ -49,12 +49,11 @@ class Rules:
         posts, allowed_to = Posts(texts) if self._finders else None, dict[int, int]()
         for action, finder in self._finders.items():
             assert posts is not None
-            for first, last, entry, certain in finder.find(posts):
+            for first, last, entry, certain, post, start, end in finder.find(posts):
                 if action == ALLOW:
                     allowed_to |= {word: max(last, allowed_to.get(word, -1)) for word in range(first, last + 1)}
                 elif last <= allowed_to.get(first, -1):
                     continue
-                post, start, end = posts.place(first, last)
                 match = RuleMatch(action, getattr(self, action)[entry], start, end, texts[post][start:end], certain)
                 found.setdefault(post, []).append(match)
         for matches in found.values():
