@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from ghirbal.attacks import Audit
     from ghirbal.attacks.audit.job import audit
     from ghirbal.bulk import clean_file, predict_file
+    from ghirbal.bulk.previewing import preview_rules
     from ghirbal.data import Dataset, read
     from ghirbal.errors import InputError
     from ghirbal.evaluation import Evaluation, evaluate
@@ -48,6 +49,7 @@ __all__ = [
     "load",
     "normalize",
     "predict_file",
+    "preview_rules",
     "read",
     "restore",
     "run",
@@ -64,6 +66,7 @@ _HOMES = {
     "pipeline": ("Run",),
     "attacks.audit.job": ("audit",),
     "bulk": ("clean_file", "predict_file"),
+    "bulk.previewing": ("preview_rules",),
     "data": ("Dataset", "read"),
     "errors": ("InputError",),
     "evaluation": ("Evaluation", "evaluate"),

@@ -9,6 +9,7 @@ from ghirbal.data import DataSource
 from ghirbal.files import StrPath
 from ghirbal.models import MODEL_FOLDER
 from ghirbal.models.keywords import KeywordsWithHarmful
+from ghirbal.models.rules.file import read_rules
 from ghirbal.pipeline import Run
 from ghirbal.pipeline.job import harden_and_measure
 from ghirbal.progress import log
@@ -35,6 +36,7 @@ def run(
     rounds: int | None = None,
     limit: int = ATTACKED_POSTS,
     name: str | None = None,
+    rules: StrPath | None = None,
     **model_settings: Unpack[RunKeywords],
 ) -> Run:
     """Train, attack, harden and attack again.
@@ -49,11 +51,21 @@ def run(
         rounds: Rounds of adversarial training. Each kind of model has its own default.
         limit: The most test posts to attack.
         name: What the report calls the data.
+        rules: A rules file that both models obey when they are measured. It is not saved with the model.
         **model_settings: Unpack[RunKeywords] other argument of `ghirbal.train`.
     """
     check_output(output)
     hardened, result = harden_and_measure(
-        data, test, model, seed, prevalence, rounds, limit, name, dict(model_settings)
+        data,
+        test,
+        model,
+        seed,
+        prevalence,
+        rounds,
+        limit,
+        name,
+        dict(model_settings),
+        None if rules is None else read_rules(rules),
     )
     # If the job is killed here, no report is better than one about the earlier model.
     remove_report(output)

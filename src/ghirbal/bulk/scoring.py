@@ -13,11 +13,13 @@ from ghirbal.estimators.base import Expense
 from ghirbal.files import StrPath
 from ghirbal.models import Model, ModelSource, load
 from ghirbal.models.portable import Portable
+from ghirbal.models.rules.masking import mask
 from ghirbal.progress import log
 from ghirbal.text.languages import likely_cause, unreadable
 from ghirbal.text.packed import pack
 from ghirbal.workers import Workers
 
+RULES, MASKED = "rules", "masked"
 _DECIMALS = 8
 _CHECKED_ROWS = 500
 # A network's batch takes seconds, and is the most that a stopped job loses on each worker.
@@ -32,6 +34,7 @@ def predict_file(
     text: Column | None = None,
     encoding: str | None = None,
     restored: bool = False,
+    mask: bool = False,
     exact: bool = False,
     as_json: bool = False,
     threads: int | None = None,
@@ -46,6 +49,7 @@ def predict_file(
         text: The column of posts, by its name or by its number from 1. It is found if left out.
         encoding: The encoding of a text file, such as "cp1256". It is found if left out.
         restored: Add each post with its disguises undone.
+        mask: Add each post with its abusive words starred.
         exact: Run a transformer in float32.
         as_json: Write JSON lines to standard output.
         threads: How many threads work. By default there is one for each core.
@@ -61,12 +65,15 @@ def predict_file(
             *(["decision"] if model.policy_.harmful else []),
             *([RESTORED] if restored else []),
             *(["reason"] if model.policy_.harmful else []),
+            *([RULES] if model.rules else []),
+            *([MASKED] if mask else []),
         ]
-        compute, settings = _Scores(Portable(model), restored), (model.kind, model.policy_, exact)
+        compute, texts = _Scores(Portable(model), restored, mask), [RESTORED, RULES, MASKED]
+        settings = (model.kind, model.policy_, exact, model.rules and model.rules.digest)
         if not is_light:
             # Scoring is then nearly all of the work, and batches share it out better than files do.
             workers, posts = Workers(1, ray), replace(posts, folder=None)
-        return write_extended(_checked(posts, model), output, added, compute, [RESTORED], as_json, workers, settings)
+        return write_extended(_checked(posts, model), output, added, compute, texts, as_json, workers, settings)
 
 
 def _checked(posts: PostStream, model: Model) -> PostStream:
@@ -85,6 +92,7 @@ def _checked(posts: PostStream, model: Model) -> PostStream:
 class _Scores:
     portable: Portable
     restored: bool
+    mask: bool
 
     def __call__(self, texts: list[str]) -> list[list[Any]]:
         model = self.portable.model
@@ -96,4 +104,6 @@ class _Scores:
             *([] if found.decisions is None else [found.decisions.tolist()]),
             *([] if found.readings is None else [found.readings]),
             *([] if found.reasons is None else [found.reasons.tolist()]),
+            *([["; ".join(map(str, fired)) for fired in found.rules]] if model.rules else []),
+            *([mask(model, texts, found)] if self.mask else []),
         ]

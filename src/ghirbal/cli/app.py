@@ -29,6 +29,7 @@ COMMANDS = (
     "harden",
     "calibrate",
     "suggest",
+    "rules",
     "clean",
     "pretrain",
     "export",

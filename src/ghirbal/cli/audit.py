@@ -98,6 +98,7 @@ def audit(
     limit: Limit = None,
     fail_under: FailUnder = None,
     overwrite: Overwrite = False,
+    rules: options.RulesFile = None,
     exact: options.Exact = False,
     ray: Ray = None,
     seed: options.Seed = 0,
@@ -113,7 +114,7 @@ def audit(
     from ghirbal.report.parts.figures import ladder
 
     report.check_report_folder(output, kind="audit")
-    classifier = ghirbal.load(model, exact)
+    classifier = ghirbal.load(model, exact, rules=rules)
     result = ghirbal.audit(
         classifier,
         _own_labels(classifier, data, text, encoding, limit)
@@ -145,7 +146,7 @@ def audit(
         ray=ray,
     )
     reading = options.given(text=text, label=label, encoding=encoding, harmful=harmful, label_map=label_map)
-    found, subject = Findings(result), report.Subject(model, data, reading, unlabelled)
+    found, subject = Findings(result), report.Subject(model, data, reading, unlabelled, rules=rules and str(rules))
     fairness = evaluation.check_fairness(classifier, harmful=harmful)
     everyday = evaluation.check_everyday(classifier, found.harmful_posts(), harmful=harmful, seed=seed)
     page, summary = report.write_audit_report(result, output, fairness, everyday, subject), found.summary

@@ -69,6 +69,7 @@ def compare(
     encoding: options.Encoding = None,
     harmful: options.Harmful = None,
     label_map: options.LabelMap = None,
+    rules: options.RulesFile = None,
     exact: options.Exact = False,
     seed: options.Seed = 0,
     json: options.Json = False,
@@ -96,6 +97,7 @@ def compare(
         harden={"profile": harden_profile} if harden_profile else harden,
         pairs=[pair for one in pairs or () for pair in options.pairs("--pair", [one]).items()],
         output=output,
+        rules=rules,
         **settings,
     )
     if output:

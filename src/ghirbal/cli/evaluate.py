@@ -39,6 +39,7 @@ def evaluate(
     false_positive_rates: Rates = None,
     harmful: options.Harmful = None,
     label_map: options.LabelMap = None,
+    rules: options.RulesFile = None,
     exact: options.Exact = False,
     seed: options.Seed = 0,
     json: options.Json = False,
@@ -49,7 +50,7 @@ def evaluate(
 
     if output:
         report.check_report_folder(output, "evaluation")
-    classifier = load(model, exact)
+    classifier = load(model, exact, rules=rules)
     result = evaluation.evaluate(
         classifier,
         read(data, text, label, encoding),
@@ -62,7 +63,7 @@ def evaluate(
     )
     fairness = evaluation.check_fairness(classifier, harmful=harmful)
     reading = options.given(text=text, label=label, encoding=encoding, harmful=harmful, label_map=label_map)
-    subject = report.Subject(model, data, reading)
+    subject = report.Subject(model, data, reading, rules=rules and str(rules))
     verdict = evaluation_verdict(result, fairness, subject)
     if output:
         log.info(f"Wrote {report.write_evaluation_report(result, output, fairness, subject)}")

@@ -11,6 +11,7 @@ from ghirbal.cli.options import (
     Exact,
     Json,
     ModelArgument,
+    RulesFile,
     Seed,
     TextColumn,
     print_json,
@@ -56,6 +57,7 @@ def explain(
     top: Top = 10,
     restored: Restored = False,
     seed: Seed = 0,
+    rules: RulesFile = None,
     exact: Exact = False,
     as_json: Json = False,
 ) -> None:
@@ -67,7 +69,7 @@ def explain(
     from ghirbal.report.pages.explanation import write_explanations
 
     _check(post, file, output, label)
-    explainer = Explainer(ghirbal.load(model, exact), method, samples, seed)
+    explainer = Explainer(ghirbal.load(model, exact, rules=rules), method, samples, seed)
     if file is not None:
         _print_drivers(_explain_file(explainer, model, file, text, encoding, output, top, restored), top, as_json)
     elif post is not None:
@@ -147,6 +149,8 @@ def _print_explanation(found: Explanation, guess: str | None, top: int) -> None:
         print("Restored (a guess):", printable(found.reading))
     if found.reason:
         print(f"Decision: {found.decision} ({found.reason})")
+    for match in found.rules:
+        print("Rule:", printable(match))
     print(f"{printable(found.label)}: probability {found.score:.3f}, base {found.base:.3f} ({found.method})")
     if found.spans:
         print_table(["weight", "word"], ((f"{weight:+.3f}", word) for word, weight in found.top(top)))

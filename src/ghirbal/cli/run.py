@@ -41,6 +41,7 @@ def run(
     rounds: train.Rounds = None,
     corpus: train.Corpus = None,
     extra: train.Settings = None,
+    rules: options.RulesFile = None,
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
@@ -63,6 +64,7 @@ def run(
     )
     settings |= {
         "model": model,
+        "rules": rules,
         "name": name.strip("-"),
         "test": None if test is None else read(test, text, label, encoding),
     }

@@ -49,6 +49,7 @@ class Subject:
     reading: Sequence[str] = ()
     # Whether the model's own answers stood for the labels.
     unlabelled: bool = False
+    rules: str | None = None
 
     def command(self, verb: str, *options: str, data: str | None = None) -> str:
         file = data or (self.data if self.data != "-" else None) or "DATA"

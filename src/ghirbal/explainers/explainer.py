@@ -111,7 +111,7 @@ def _with_verdict(explanation: Explanation, found: Predictions, at: int) -> Expl
     decision, reason, reading = (
         None if column is None else str(column[at]) for column in (found.decisions, found.reasons, found.readings)
     )
-    return replace(explanation, decision=decision, reason=reason or None, reading=reading)
+    return replace(explanation, decision=decision, reason=reason or None, reading=reading, rules=found.rules[at])
 
 
 def _batches(texts: list[str]) -> Iterator[list[str]]:

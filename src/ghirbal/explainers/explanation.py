@@ -9,7 +9,7 @@ from ghirbal.errors import InputError
 from ghirbal.estimators.scores import Scores
 from ghirbal.explainers.display import HARM, NEUTRAL, Palette, direction, forces, macros, weighted_html
 from ghirbal.explainers.words import Span
-from ghirbal.models import match_labels
+from ghirbal.models import RuleMatch, match_labels
 
 # The weights of these methods are steps of probability from the base.
 _ADDITIVE = ("shap", "lime")
@@ -36,6 +36,7 @@ class Explanation:
     reading: str | None = None
     # The positions of the harmful classes.
     harmful: tuple[int, ...] = ()
+    rules: tuple[RuleMatch, ...] = ()
 
     @property
     def words(self) -> list[str]:
@@ -86,6 +87,7 @@ class Explanation:
             "decision": self.decision,
             "reason": self.reason,
             "reading": self.reading,
+            **({"rules": [match._asdict() for match in self.rules]} if self.rules else {}),
             "score": self.score,
             "base": self.base,
             "words": self.words,

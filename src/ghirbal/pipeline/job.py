@@ -16,6 +16,7 @@ from ghirbal.evaluation.evaluating import Evaluator
 from ghirbal.evaluation.scored import Scored
 from ghirbal.limits import check_post_limit
 from ghirbal.models import Model, create, harmful_classes
+from ghirbal.models.rules.rules import Rules
 from ghirbal.pipeline.measurements import Assessment, DataFacts
 from ghirbal.pipeline.result import Run
 from ghirbal.pipeline.splitting import Parts, parts_of
@@ -33,6 +34,7 @@ def harden_and_measure(
     limit: int,
     name: str | None,
     model_settings: dict[str, Any],
+    rules: Rules | None = None,
 ) -> tuple[Model, Run]:
     """Train, attack, harden and attack again. Gives the hardened model, and what was found."""
     posts = read(data)
@@ -44,6 +46,7 @@ def harden_and_measure(
     _check_settings(training, testing, prevalence, model_settings)
 
     def assess(trained: Model) -> Assessment:
+        trained = trained.with_rules(rules)
         scored = Scored.of(trained, testing)
         evaluation = Evaluator(scored, seed, prevalence).evaluate()
         log.info(f"Macro-F1 on {len(testing):,} test posts: {evaluation.macro_f1:.1%}. Attacking {len(attacked):,}.")

@@ -137,7 +137,8 @@ def own_labels(model: Model, texts: list[str]) -> Dataset:
 
 def model_digest(model: Model, probabilities: Scores) -> str:
     """A model is known by its answers to the posts and to `DISGUISED`."""
-    return digest([model.kind, model.profile_.name, model.policy_.to_dict(), probabilities.round(4)])
+    rules = [model.rules.digest] if model.rules else []
+    return digest([model.kind, model.profile_.name, model.policy_.to_dict(), probabilities.round(4), *rules])
 
 
 def _rows(rows: list[int], labels: list[int], target: int | None, limit: int | None) -> list[int]:

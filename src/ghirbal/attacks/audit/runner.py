@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ghirbal.attacks.attack import Attack, Goal, Post, Search
+from ghirbal.attacks.audit.goals import with_stops
 from ghirbal.disguises.editor import Editor
 from ghirbal.disguises.edits import Draft, apply_edits
 from ghirbal.estimators.scores import Scores
@@ -100,7 +101,8 @@ class Runner:
             if job.outcome is None and isinstance(job.request, list):
                 asking.append((job, len(job.request)))
                 texts += job.request
-        answers, start = self._shown(self.scorer(texts)), 0
+        goals = [job.task.goal for job, count in asking for _ in range(count if self.model.rules else 0)]
+        answers, start = self._shown(with_stops(self.model, texts, self.scorer(texts), goals)), 0
         for job, count in asking:
             job.queries += count
             job.post.queries_left = self._budget(job.task) - job.queries
@@ -122,6 +124,7 @@ class Runner:
         if claims:
             texts, exact = [draft.text for _, draft in claims], self.model.exact()
             usual = self.model.predict_proba(texts)
+            usual = with_stops(self.model, texts, usual, [job.task.goal for job, _ in claims])
             precise = usual if exact is self.model else exact.predict_proba(texts)
             for (job, draft), first, second in zip(claims, usual, precise, strict=True):
                 if job.task.goal.met(first) and job.task.goal.met(second):

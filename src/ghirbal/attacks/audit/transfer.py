@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ghirbal.attacks.audit.example import Example
-from ghirbal.attacks.audit.goals import goals_by_class
+from ghirbal.attacks.audit.goals import goals_by_class, with_stops
 from ghirbal.attacks.audit.results import Audit
 from ghirbal.attacks.audit.stealth import Overlap, compare, judge
 from ghirbal.errors import InputError
@@ -53,7 +53,8 @@ class AttackLog:
         goals = goals_by_class(model, [place[name] for name in settings["harmful"]], place.get(settings["target"]))
         before = model.policy_.choose(scorer([example.text for example in self.successes]))
         tried = [one for one, label in zip(self.successes, before, strict=True) if label == place[one.label]]
-        scores = scorer([str(example.adversarial) for example in tried])
+        texts = [str(example.adversarial) for example in tried]
+        scores = with_stops(model, texts, scorer(texts), [goals[place[example.label]] for example in tried])
         answers = zip(tried, scores, model.policy_.choose(scores), strict=True)
         sure = [float(row[label]) for example, row, label in answers if goals[place[example.label]].met(row)]
         return Transfer(len(tried), len(sure), len(sure) / len(tried) if tried else None, fmean(sure) if sure else None)

@@ -28,6 +28,8 @@ from ghirbal.files import StrPath
 from ghirbal.limits import check_post_limit
 from ghirbal.models import Model, ModelSource, load, match_data
 from ghirbal.models.keywords import CompareKeywords
+from ghirbal.models.rules.file import read_rules
+from ghirbal.models.rules.rules import Rules
 from ghirbal.progress import log
 
 Pair = tuple[str, str]
@@ -89,6 +91,7 @@ def compare(
     output: StrPath | None = None,
     harmful: Sequence[str] | None = None,
     label_map: LabelMap | None = None,
+    rules: StrPath | None = None,
     exact: bool = False,
     seed: int = 0,
     **settings: Unpack[CompareKeywords],
@@ -108,6 +111,7 @@ def compare(
         output: A folder for the work, which lets a stopped job resume.
         harmful: The harmful classes, in place of the model's own choice.
         label_map: For each of the data's labels that a model does not know, its class, or a list with each model's.
+        rules: A rules file that every model obeys.
         exact: Run a transformer in float32.
         seed: The same seed gives the same result.
         **settings: Settings for the models that are trained here. Each takes those that it has.
@@ -115,6 +119,7 @@ def compare(
     posts, musts, sources = read(data), None if must is None else read(must), named(models)
     options = {name: value for name, value in (attack_options or {}).items() if value is not None}
     _check(posts, sources, pairs, limit)
+    obeyed = None if rules is None else read_rules(rules)
     if not attacks and (options or limit or harden or pairs):
         raise InputError(
             "Attack options, --limit, --harden and --pair need attacks. Add --suite paper or --attack NAME."
@@ -129,7 +134,7 @@ def compare(
     with TemporaryDirectory(prefix="ghirbal-") as scratch:
         attacked = posts.take(range(min(len(posts), limit or len(posts))))
         attacking = SharedAttacks.of(attacked, attacks, options, folder or Path(scratch), failures) if attacks else None
-        trial, couples = _Trial(posts, musts, attacking, harmful, label_map or {}, exact, seed), list(pairs)
+        trial, couples = _Trial(posts, musts, attacking, harmful, label_map or {}, exact, seed, obeyed), list(pairs)
         for name in list(makers):
             with failures.of(name):
                 # Only the results are kept, so that five large encoders need the memory of one.
@@ -163,6 +168,7 @@ class _Trial:
     label_map: LabelMap
     exact: bool
     seed: int
+    rules: Rules | None
 
     def __post_init__(self) -> None:
         self.entries: dict[str, Entry] = {}
@@ -175,6 +181,7 @@ class _Trial:
     def add(self, name: str, found: Model) -> None:
         log.info(f"Scoring with {name}")
         model = _judging(load(found, self.exact), self.harmful)
+        model = model.with_rules(self.rules) if self.rules else model
         label_map, fairness = self.label_map_of(model), check_fairness(model)
         entry, scored = _measure(name, model, self.posts, label_map, self.seed)
         measures = [*scored.measures(), *(fairness.measures() if fairness else ())]

@@ -11,7 +11,7 @@ from ghirbal.models.policy import DECISIONS, Policy
 from ghirbal.models.predictions import GUESSED, Assessor, Predictions, classify
 from ghirbal.models.rules.matches import ACTIONS, ALLOW, BLOCK, RuleMatch
 from ghirbal.models.rules.rules import CategoryRule, Rules
-from ghirbal.text.packed import Offsets, pack
+from ghirbal.text.packed import Offsets, chunks, pack
 
 RULE, DOUBTFUL_RULE = "rule", "doubtful-rule"
 _ALLOWED, _REVIEWED, _BLOCKED = range(3)
@@ -63,6 +63,19 @@ def classify_by_rules(model: Assessor, rules: Rules, texts: Sequence[str], readi
         reasons=found.reasons.astype(str),
         rules=fired_in,
     )
+
+
+def stopped_by_rules(model: Assessor, rules: Rules, texts: Sequence[str]) -> list[int]:
+    """The posts that a rule blocks or sends to review. The model is asked only if a category has an action."""
+    stopped: list[bool] = []
+    for chunk in chunks(texts):
+        found = (
+            dict(enumerate(classify_by_rules(model, rules, chunk, False).rules))
+            if rules.categories
+            else rules.find(chunk)
+        )
+        stopped += (any(match.action != ALLOW for match in found.get(row, ())) for row in range(len(chunk)))
+    return [row for row, is_stopped in enumerate(stopped) if is_stopped]
 
 
 def as_harmful(policy: Policy, probabilities: Scores) -> Scores:

@@ -61,10 +61,12 @@ def judge_disguised(written: str, entry: str) -> Verdict:
     """For a stretch that the matcher can read as the entry."""
     pieces = _PIECE.findall(written)
     joined, letters = "".join(pieces), entry.replace(" ", "")
+    if _ORDINARY_LETTERS.fullmatch(joined) and squeezed(letters[:-1]) not in squeezed(joined):
+        return _judge_misspelt(written, pieces, entry)
     digits = sum(map(str.isdigit, joined))
     if 2 * digits > len(joined) or (2 * digits == len(joined) and _NUMBER.search(written)):
         return Verdict.OTHER_WORD
-    if _are_words(pieces, written) or (len(pieces) == 1 and _is_inflected_word(joined)):
+    if _is_innocent(pieces, written):
         return Verdict.OTHER_WORD
     verdicts = [
         min(judge_form(*parts, letters), _among_rivals(joined, "".join(parts), letters))
@@ -74,19 +76,31 @@ def judge_disguised(written: str, entry: str) -> Verdict:
         # Two letters apart, or a piece of a longer entry beside an ordinary word, can be chance.
         by_chance = len(pieces) > 1 and (len(joined) < 3 or (" " in written and any(map(_is_long_word, pieces))))
         return min(max(verdicts), Verdict.DOUBTFUL) if by_chance and " " not in entry else max(verdicts)
+    return _judge_misspelt(written, pieces, entry)
+
+
+def _judge_misspelt(written: str, pieces: list[str], entry: str) -> Verdict:
+    joined = "".join(pieces)
     is_whole = len(pieces) <= entry.count(" ") + 1 or " " not in written or len(pieces) == len(joined)
-    return Verdict.DOUBTFUL if is_whole and _is_misspelling(written, joined, entry) else Verdict.OTHER_WORD
+    is_near = is_whole and _is_misspelling(written, joined, entry) and not _is_innocent(pieces, written)
+    return Verdict.DOUBTFUL if is_near else Verdict.OTHER_WORD
+
+
+def _is_innocent(pieces: list[str], written: str) -> bool:
+    return _are_words(pieces, written) or (len(pieces) == 1 and _is_inflected_word(pieces[0]))
 
 
 def _is_misspelling(written: str, joined: str, entry: str) -> bool:
     """Stars for letters, other dots on four letters or more, or any one slip in a long word that nobody writes."""
     letters, (prefixes, suffixes) = entry.replace(" ", ""), affixes(entry)
+    if "*" not in written and (len(letters) < 4 or count(joined)):
+        return False
     starts = [size for size in range(5) if joined[:size] in prefixes]
     if "*" in written:
         fits = (re.sub(r"\\\*(?:\\\*)*", ".{1,3}", re.escape(written[start:])) for start in starts)
         return len(letters) > 2 and any(re.fullmatch(fit, entry + ending) for fit in fits for ending in ("", "ه", "ك"))
     # A letter more at an end makes a longer word.
-    if count(joined) or letters in joined or any(count(joined[start:]) >= VALID for start in starts):
+    if letters in joined or any(count(joined[start:]) >= VALID for start in starts):
         return False
     shortest = min((len(word) for word in entry.split() if word not in joined), default=len(letters))
     if shortest >= SLIP_LETTERS and any(OSA.distance(joined[start:], letters) == 1 for start in starts):

@@ -62,10 +62,11 @@ def mask(model: Assessor, texts: Sequence[str], found: Predictions) -> list[str]
         for span, sure in listed:
             if not _inside(span, spared[row]) and (sure or harmful[row]):
                 (starred if sure else suspects)[row].append(span)
-    for row, span in _that_matter(texts, suspects, starred, risks, _LISTED_MATTERS):
+    for row, span in _that_matter(texts, suspects, _joined(starred, spared), risks, _LISTED_MATTERS):
         starred[row].append(span)
-    taken = [[*starred[row], *spared[row]] if is_harmful else None for row, is_harmful in enumerate(harmful)]
-    for row, span in _that_matter(texts, _abusive_alone(texts, taken, risks), starred, risks, _UNLISTED_MATTERS):
+    settled = _joined(starred, spared)
+    taken = [spans if is_harmful else None for spans, is_harmful in zip(settled, harmful, strict=True)]
+    for row, span in _that_matter(texts, _abusive_alone(texts, taken, risks), settled, risks, _UNLISTED_MATTERS):
         starred[row].append(span)
     return list(map(_with_stars, texts, starred, strict=True))
 
@@ -146,12 +147,12 @@ def _may_be_abuse(word: str) -> bool:
 
 
 def _that_matter(
-    texts: Sequence[str], suspects: list[list[Span]], starred: list[list[Span]], risks: Risks, least: float
+    texts: Sequence[str], suspects: list[list[Span]], settled: list[list[Span]], risks: Risks, least: float
 ) -> list[tuple[int, Span]]:
-    """The suspects that raise the risk of what is left of their post when all other abuse is taken out."""
+    """The suspects that raise their post's risk when the other suspects and the `settled` words are taken out."""
     asked, versions = [], []
     for row, spans in enumerate(suspects):
-        text = _blanked(texts[row], [*spans, *starred[row]])
+        text = _blanked(texts[row], [*spans, *settled[row]])
         for start, end in spans:
             before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
             asked.append((row, (start, end)))
@@ -161,6 +162,10 @@ def _that_matter(
     risk = np.clip(risks(versions), 1e-9, 1 - 1e-9)
     odds = np.log(risk / (1 - risk))
     return [one for one, gain in zip(asked, odds[::2] - odds[1::2], strict=True) if gain > least]
+
+
+def _joined(first: list[list[Span]], second: list[list[Span]]) -> list[list[Span]]:
+    return [[*some, *others] for some, others in zip(first, second, strict=True)]
 
 
 def _inside(span: Span, others: list[Span]) -> bool:

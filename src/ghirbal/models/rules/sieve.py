@@ -154,9 +154,11 @@ def _find_doubtful(
 def _has_outline(
     words: Words, first: int, last: int, sieve: Sieve, clitics: Clitics, shape: CodePoints, sums: Hashes
 ) -> bool:
-    """Whether the words together have an entry's outline, or one word has it but for a slip."""
-    size, previous = 0, 0
+    """Whether the words together have an entry's outline, or with no space have it but for a slip."""
+    size = previous = written = 0
+    is_stretched = False
     for letter in words.letters[words.bounds[first] : words.bounds[last + 1]]:
+        is_stretched, written = is_stretched or letter == written, wide(letter)
         if shape[letter] != previous and size < LONGEST_STRETCH:
             previous = wide(shape[letter])
             sums[size + 1] = sums[size] * MIX + np.uint64(previous)
@@ -168,9 +170,11 @@ def _has_outline(
             if not tails >> tail & 1:
                 continue
             key = key_of(sums, start, end)
-            if column_of(key, sieve.outlines) != ABSENT:
+            # Other dots on a short word make another word, so only a stretched or broken one is looked at.
+            is_telling = end - start > 3 or (is_stretched if first == last else start + tail == 0 or end - start > 2)
+            if is_telling and column_of(key, sieve.outlines) != ABSENT:
                 return True
-            if first == last and tail == 0 and end - start >= SLIP_LETTERS - 1:
+            if (first == last or words.gaps[last] == SYMBOLS) and tail == 0 and end - start >= SLIP_LETTERS - 1:
                 if column_of(key, sieve.shortened) != ABSENT:
                     return True
                 for at in range(start, end if end - start >= SLIP_LETTERS else start):
