@@ -162,7 +162,8 @@ class Model:
 
     def predict(self, texts: Iterable[str]) -> NDArray[Any]:
         """Labels, by the threshold chosen on validation data: not always the likeliest class."""
-        return self.classify(texts).labels
+        probabilities = self.predict_proba(texts)
+        return self.classes_[self.policy_.choose(probabilities)]
 
     def predict_proba(self, texts: Iterable[str]) -> Scores:
         """Calibrated probabilities, one column for each of `classes_`. A post that a rule blocks has a risk of 1."""
