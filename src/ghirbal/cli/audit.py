@@ -146,7 +146,7 @@ def audit(
         ray=ray,
     )
     reading = options.given(text=text, label=label, encoding=encoding, harmful=harmful, label_map=label_map)
-    found, subject = Findings(result), report.Subject(model, data, reading, unlabelled, rules=rules and str(rules))
+    found, subject = Findings(result), report.Subject(model, data, reading, unlabelled, rules=str(rules or ""))
     fairness = evaluation.check_fairness(classifier, harmful=harmful)
     everyday = evaluation.check_everyday(classifier, found.harmful_posts(), harmful=harmful, seed=seed)
     page, summary = report.write_audit_report(result, output, fairness, everyday, subject), found.summary

@@ -63,7 +63,7 @@ def evaluate(
     )
     fairness = evaluation.check_fairness(classifier, harmful=harmful)
     reading = options.given(text=text, label=label, encoding=encoding, harmful=harmful, label_map=label_map)
-    subject = report.Subject(model, data, reading, rules=rules and str(rules))
+    subject = report.Subject(model, data, reading, rules=str(rules or ""))
     verdict = evaluation_verdict(result, fairness, subject)
     if output:
         log.info(f"Wrote {report.write_evaluation_report(result, output, fairness, subject)}")

@@ -95,11 +95,8 @@ def outline(text: str) -> str:
 
 
 def squeezed(text: str) -> str:
+    """With no letter twice in a row."""
     return _REPEATS.sub("", text)
-
-
-def squeezed_outline(text: str) -> str:
-    return squeezed(outline(text))
 
 
 @cache
