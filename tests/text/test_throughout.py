@@ -7,8 +7,8 @@ import pytest
 
 from ghirbal import normalize, read, restore
 from ghirbal.attacks import KINDS
-from ghirbal.text import Profile, get_profile
-from ghirbal.text.restoration.prices import OTHER_SCRIPTS
+from ghirbal.text import get_profile
+from ghirbal.text.packed import pack
 from ghirbal.text.restoration.step import Restore
 
 POSTS = [
@@ -64,8 +64,8 @@ def test_neighbours_choose_between_readings():
     ],
 )
 def test_names_dialects_and_other_languages_are_no_disguise(text):
-    whole_posts_only = Profile("x", (Restore().within(OTHER_SCRIPTS),))
-    assert whole_posts_only([normalize(text)]) == [normalize(text)]
+    found = Restore().unswapped(pack([normalize(text), "ضناخ الجنز غلي الخمنغ"])).texts()
+    assert found == [normalize(text), "صباح الخير علي الجميع"]
 
 
 def test_the_reading_is_a_guess(defended):

@@ -78,6 +78,11 @@ class Restore(KernelStep):
         """The stretches of characters that are read as other words, and those words."""
         return self.decode(texts, self.lexicon)[0]
 
+    def unswapped(self, texts: Packed) -> Packed:
+        """Normalised texts, with those that are disguised throughout read as a whole, and no other change."""
+        scratch = Packed(texts.characters.copy(), texts.offsets)
+        return read_throughout(scratch, self._knowledge, self._sieve).made_in(texts, False)[0]
+
     def decode(self, texts: Packed, lexicon: Lexicon, guessing: bool = True) -> tuple[Changes, Mask]:
         """The changes, and which posts reached the bound on work. `lexicon` says which words are ordinary ones."""
         lines = Lines(texts)
