@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from ghirbal.data.cells import shown
 from ghirbal.errors import InputError
@@ -83,3 +83,10 @@ def distinct_names(names: Iterable[str]) -> list[str]:
             free = f"{base}_{copy}"
         distinct[free.casefold()] = free
     return list(distinct.values())
+
+
+def set_apart(names: Iterable[str], own: Container[str]) -> Iterator[str]:
+    """Rename a source's columns that `train` would take for the `own` columns written beside them, such as `label`."""
+    for name in names:
+        words = [word for word in name_words(name) if not word.isdecimal()]
+        yield f"original_{name}" if "_".join(words) in own else name

@@ -11,7 +11,7 @@ from ghirbal.data.formats.layouts import Layout, columns_of
 from ghirbal.data.formats.opening import open_table, open_unlabelled
 from ghirbal.data.formats.table import Table
 from ghirbal.data.labels import label_key
-from ghirbal.data.names import distinct_names, name_words
+from ghirbal.data.names import distinct_names, set_apart
 from ghirbal.errors import InputError
 from ghirbal.explainers.display import direction
 from ghirbal.limits import check_post_length
@@ -95,13 +95,7 @@ def _moderators_label(row: dict[str, str]) -> str | None:
 
 def as_csv(_: Classifier, asked: LabelledPosts) -> bytes:
     own = _OWN_COLUMNS if any(post.model_label is not None for post in asked.posts) else _OWN_COLUMNS[:-1]
-    names = distinct_names([*own, *map(_set_apart, asked.columns)])
+    names = distinct_names([*own, *set_apart(asked.columns, _OWN_COLUMNS)])
     rows = [[*(getattr(post, name) for name in own), *post.cells] for post in asked.posts]
     layout = Layout(".csv", names, [name == "text" for name in names], marked=True)
     return layout.block(columns_of(rows, len(names)), asked.header)
-
-
-def _set_apart(name: str) -> str:
-    """`train` must not take a moderator's own column `label` for the download's."""
-    words = [word for word in name_words(name) if not word.isdecimal()]
-    return f"original_{name}" if "_".join(words) in _OWN_COLUMNS else name

@@ -10,7 +10,7 @@ import numpy as np
 
 from ghirbal.data import Dataset, DataSource, trainable, write_table
 from ghirbal.data.formats.writing import table_layout
-from ghirbal.data.names import Column, distinct_names, name_words
+from ghirbal.data.names import Column, distinct_names, set_apart
 from ghirbal.errors import InputError
 from ghirbal.files import StrPath
 from ghirbal.models import Model, ModelSource, load
@@ -55,7 +55,7 @@ class Suggestions:
             "suggested_label": self.suggested_labels,
             "doubt": [round(doubt, 4) for doubt in self.doubts],
         }
-        names = distinct_names([*own, *map(_set_apart, self.columns)])
+        names = distinct_names([*own, *set_apart(self.columns, _OWN_COLUMNS)])
         rows = zip(*own.values(), *self.columns.values(), strict=True)
         write_table(output, names, map(list, rows), ["text", *names[len(own) :]], as_json)
 
@@ -145,9 +145,3 @@ def _to_check(posts: Dataset, count: int, done: list[str], seed: int) -> Suggest
 
 def _filled(columns: Mapping[str, list[str]], rows: list[int]) -> dict[str, list[str]]:
     return {name: [cells[row] for row in rows] for name, cells in columns.items() if any(cells[row] for row in rows)}
-
-
-def _set_apart(name: str) -> str:
-    """`train` must not take the source's own column `label` for the new one."""
-    words = [word for word in name_words(name) if not word.isdecimal()]
-    return f"original_{name}" if "_".join(words) in _OWN_COLUMNS else name
