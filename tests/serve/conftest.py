@@ -78,6 +78,7 @@ class Service:
 
 @pytest.fixture(scope="session")
 def start(tmp_path_factory):
+    pytest.importorskip("fastapi", reason="the serve extra is not installed")
     with ExitStack() as cleanup:
 
         def start(model, *options, key=None, **limits):

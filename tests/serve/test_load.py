@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+pytest.importorskip("fastapi", reason="the serve extra is not installed")
+
 from ghirbal.serve.batching import Batcher
 from ghirbal.serve.guard import Guard
 from ghirbal.serve.limits import Limits
