@@ -15,7 +15,7 @@ from ghirbal.cli.app import app, expanded
 ROOT = Path(__file__).parents[1]
 PAGES = sorted(str(page.relative_to(ROOT)) for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 # The other pages' examples download encoders, start servers or train for minutes. Their commands are only parsed.
-RUN = ["advchar", "audit", "data", "defence", "evaluation", "explanations", "models", "vectors"]
+RUN = ["advchar", "audit", "data", "defence", "evaluation", "explanations", "models", "policy", "vectors"]
 # Examples that need what only the reader has, that never end, or that another test runs.
 NOT_RUN = (
     "owner/classifier",
@@ -30,7 +30,7 @@ NOT_RUN = (
 
 
 def blocks(page):
-    return re.findall(r"^```(sh|python)\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    return re.findall(r"^```(sh|python|toml)\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.MULTILINE | re.DOTALL)
 
 
 def command_lines(code):
@@ -95,6 +95,8 @@ def desk(sample_parts, defended, undefended, tmp_path, monkeypatch):
 
 def run_page(page, cli, variables):
     for language, code in blocks(page):
+        if language == "toml":
+            Path("rules.toml").write_text(code, "utf-8")
         if language == "python":
             exec(compile(code, page, "exec", dont_inherit=True), variables)
         for line in command_lines(code) if language == "sh" else ():
@@ -111,8 +113,6 @@ def test_examples_run(page, cli, desk):
 def test_the_guide_runs(cli, desk, sample_parts):
     train = sample_parts[0]
     pd.DataFrame({"text": train.texts, "label": train.labels}).to_csv("labelled.csv", index=False)
-    rules = re.search(r"^```toml\n(.*?)^```", (ROOT / "docs/guide.md").read_text("utf-8"), re.MULTILINE | re.DOTALL)
-    Path("rules.toml").write_text(rules[1], "utf-8")
     run_page("docs/guide.md", lambda *line: cli(*line, *["--limit", 20] * (line[0] == "run")), desk)
     harmless, disguised = desk["found"].decisions
     assert harmless == "allow" != disguised
