@@ -157,7 +157,8 @@ def test_batches_share_calls_and_change_nothing(method):
     texts = [LETTERS[start:] for start in range(0, 20, 2)] + ["", " ".join([LETTERS] * 6)]
     model = Scored(tangled)
     together = explain_many(model, texts, method)
-    assert len(model.calls) <= 2
+    *weighing, deciding = model.calls
+    assert len(weighing) <= 2 and deciding == sum(map(len, texts))
     for text, found in zip(texts, together, strict=True):
         assert found.class_weights == pytest.approx(ghirbal.explain(model, text, method).class_weights)
 
