@@ -36,7 +36,8 @@ def test_trained_members_are_weighed_whatever_the_order_of_their_classes(posts):
 
 def test_is_the_weighted_mean_and_saves_its_members(posts, tmp_path):
     create("linear", defended=False, cost=5).fit(posts.texts, posts.labels).save(tmp_path / "old")
-    model = ghirbal.train(posts, "ensemble", members=[{"model": "linear", "cost": 0.01}, tmp_path / "old"])
+    members = [{"model": "linear", "cost": 0.01}, tmp_path / "old"]
+    model = ghirbal.train(posts, "ensemble", members=members, knowledge=False)
     assert [member.defended for member in model.estimator.members_] == [True, False]
     assert model.estimator.weights_.sum() == pytest.approx(1)
     mean = sum(
