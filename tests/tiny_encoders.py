@@ -49,6 +49,7 @@ def _tokenizer(family):
 @pytest.fixture(scope="session")
 def _one_canine_vocabulary():
     """The library lists all of Unicode twice each time that it opens CANINE's tokenizer, which takes half a second."""
+    pytest.importorskip("transformers", reason="the neural extra is not installed")
     from transformers import CanineTokenizer
 
     listed, known = CanineTokenizer.get_vocab, {}
@@ -91,6 +92,7 @@ def tiny(tmp_path_factory, _one_canine_vocabulary):
 @pytest.fixture(scope="session")
 def tiny_rewriter(tmp_path_factory):
     """The folder of a random sequence-to-sequence model."""
+    pytest.importorskip("transformers", reason="the neural extra is not installed")
     import torch
     import transformers
 
