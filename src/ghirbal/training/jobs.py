@@ -22,6 +22,7 @@ from ghirbal.progress import track
 from ghirbal.text import get_profile
 from ghirbal.text.characters import has_arabic
 from ghirbal.text.restoration.step import Restore
+from ghirbal.text.skeleton import Skeleton
 from ghirbal.training.adversarial import adversarial_round, training_attacks, with_disguises
 from ghirbal.training.distilling import with_teaching
 from ghirbal.training.favoured_words import with_favoured_words
@@ -141,7 +142,9 @@ def harden(
 
 def _finish(model: Model, training: Training, defended: bool) -> Model:
     model.learn(training)
-    if defended and model.knowledge and model.policy_.harmful and reads_arabic(model):
+    # The ready model reads the letters that a skeleton hides, which would give an attacker those edits back.
+    can_build = model.policy_.harmful and reads_arabic(model) and not model.profile_.find(Skeleton)
+    if defended and model.knowledge and can_build:
         build_on_ready(model, training)
     model.validation_ = validation_of(model, training)
     warn_if_it_never_blocks(model)
