@@ -47,7 +47,9 @@ def test_output_reads_back_as_the_original(cli, model, posts, tmp_path, suffix):
 def test_a_workbook_has_numbers_and_no_formulas(cli, model, posts, tmp_path):
     cli("predict", model, posts, "-o", tmp_path / "out.xlsx")
     row = openpyxl.load_workbook(tmp_path / "out.xlsx").active[4]
-    assert ("".join(cell.data_type for cell in row), row[1].value) == ("nssnnss", "=1+1")
+    assert ("".join(cell.data_type for cell in row[:-1]), row[1].value) == ("nssnns", "=1+1")
+    # A post with no reason for review gets a blank cell.
+    assert row[-1].value == (ghirbal.load(model).classify(["=1+1"]).reasons[0] or None)
 
 
 def test_input_columns_are_never_overwritten(cli, model, tmp_path):
