@@ -5,9 +5,10 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt --only-binary :all: --no-binary lime
 EXTRAS := neural,ray,serve,tune
 
-.PHONY: demo test test-base setup benchmark forget-kernels
+.PHONY: demo test test-base setup benchmark ready forget-kernels
 
 demo: $(VENV)/base
+	$(BIN)/ghirbal predict ready docs/comments.csv
 	$(BIN)/ghirbal run --sample -o out
 
 test: $(VENV)/test
@@ -28,6 +29,10 @@ setup: $(VENV)/test
 
 benchmark: setup
 	$(BIN)/python -m benchmarks $(TOPICS)
+
+# Rebuilds the ready model. See docs/ready.md.
+ready: $(VENV)/test
+	$(BIN)/python knowledge/build.py ../shared/data out/ready
 
 forget-kernels:
 	find src -name "*.nb[ci]" -delete

@@ -42,6 +42,8 @@ class Assessor(Protocol):
     @property
     def guesses(self) -> bool: ...
 
+    def with_guesses(self, text: str) -> str: ...
+
     def reader(self, guessing: bool = True) -> Profile: ...
 
     def assess(self, texts: Packed, guessing: bool = True) -> Assessment: ...
@@ -94,10 +96,17 @@ def classify(model: Assessor, texts: Sequence[str], readings: bool) -> Predictio
         unfinished = reading.unfinished & (decisions != "block")
         reasons = np.select([illegible, guessed, unfinished], [UNREADABLE, GUESSED, WORK_LIMIT], "")
         decisions = np.where(reasons == "", decisions, "review")
-    shown = shown_readings(texts, model.reader(), guessed, illegible) if readings else None
+    shown = _readings(model, texts, guessed, illegible) if readings else None
     labels = model.classes_[policy.choose(probabilities)]
     named = dict(zip(model.categories_, categories.T, strict=True))
     return Predictions(labels, probabilities, risks, decisions, reasons, shown, named, [()] * len(texts))
+
+
+def _readings(model: Assessor, texts: Sequence[str], guessed: Mask, illegible: Mask) -> list[str]:
+    shown = [
+        model.with_guesses(text) if guess else text for text, guess in zip(texts, guessed & ~illegible, strict=True)
+    ]
+    return shown_readings(shown, model.reader(), guessed, illegible)
 
 
 def _rests_on_a_guess(model: Assessor, written: Packed, reading: Reading, decisions: NDArray[np.str_]) -> Mask:

@@ -10,6 +10,7 @@ from safetensors.numpy import load_file, save_file
 
 from ghirbal.errors import InputError
 from ghirbal.estimators.base import AttackBudget, Estimator, Expense, Task, Texts
+from ghirbal.estimators.chars.guesses import with_guesses
 from ghirbal.estimators.chars.reader import Reader, WordLists
 from ghirbal.estimators.chars.table import Table
 from ghirbal.estimators.chars.weights import Weights
@@ -17,6 +18,7 @@ from ghirbal.estimators.examples import HeldOut, Training
 from ghirbal.estimators.privacy import by_source, countable
 from ghirbal.estimators.scores import Scores
 from ghirbal.registry import import_object
+from ghirbal.text import get_profile
 from ghirbal.text.hashing import Vocabulary
 
 _ARRAYS, _WORDS = "chars.safetensors", "chars-words.txt.zst"
@@ -83,6 +85,9 @@ class Chars(Estimator):
 
     def logits(self, texts: Texts, task: Task) -> Scores:
         return self.weights_.logits(self.reader_(texts.prepared, texts.guessing)).astype(np.float64)
+
+    def with_guesses(self, text: str) -> str:
+        return with_guesses(text, get_profile(self.defence), self.reader_, self.weights_)
 
     def count_parameters(self) -> int:
         return sum(array.size for array in self.weights_)

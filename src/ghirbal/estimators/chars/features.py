@@ -198,11 +198,13 @@ def _hash_words(
         if written["entry"] >= 0 and word > innocent_to:
             count, certain_to = _as_entry(written, evidence, hashes, count), max(certain_to, written["last"])
             innocent_to = written["last"] if evidence.groups[written["entry"]] == 0 else innocent_to
-        is_guessed = disguised["entry"] >= 0 and word > innocent_to and (guessing or disguised["certain"])
+        # A long entry, letter for letter, inside a word that nobody knows is glued to other words.
+        certain = disguised["certain"] or (band == 0 and disguised["cost"] == 0 and disguised["letters"] > 3)
+        is_guessed = disguised["entry"] >= 0 and word > innocent_to and (guessing or certain)
         is_guessed &= written["entry"] < 0 or disguised["merit"] > written["merit"]
         if is_guessed:
             count, guessed_to = _as_guess(disguised, word, evidence, hashes, count), disguised["last"]
-            certain_to = max(certain_to, guessed_to) if disguised["certain"] else certain_to
+            certain_to = max(certain_to, guessed_to) if certain else certain_to
         if guessing or band or word <= certain_to or not evidence.doubtful[word]:
             count = _as_word(words, word, previous, tables, view, hashes, count)
         if guessing:

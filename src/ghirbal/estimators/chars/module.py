@@ -32,7 +32,7 @@ class CharsModule(nn.Module):
                 lambda found: self.table.learn(*bags[:2], _array(found) * (len(posts) - 1))
             )
         written, guess = sums.view(-1, BAGS, sums.shape[1]).unbind(1)
-        trust = self.gate(written).sigmoid() * tensor(np.diff(bags.ends)[1::BAGS, None] > 0)
+        trust = self.gate(written).sigmoid() * tensor(bags.has_guess()[:, None])
         embedded = functional.pad(written + trust * (guess - written), (0, 0, 0, 1))
         windows = embedded.index_select(0, tensor(neighbours(posts).ravel()))
         first = self.near(windows.view(len(written), self.near.in_features)).relu()

@@ -27,6 +27,9 @@ class Bags(NamedTuple):
     ends: Offsets
     posts: Offsets
 
+    def has_guess(self) -> NDArray[np.bool_]:
+        return np.diff(self.ends)[1::BAGS] > 0
+
     @classmethod
     def joined(cls, parts: Sequence[Bags]) -> Bags:
         def offsets(each: list[Offsets]) -> Offsets:

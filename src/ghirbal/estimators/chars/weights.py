@@ -33,10 +33,19 @@ class Weights(NamedTuple):
         logits: Floats = self.pooled(bags) @ self.head + self.head_bias
         return logits
 
+    def trust(self, bags: Bags) -> Floats:
+        """How far each word is taken for the entry that it may be a disguise of; 0 if there is none."""
+        return self._trust(add_rows(bags.columns, bags.ends, self.codes, self.scales), bags)
+
+    def _trust(self, sums: Floats, bags: Bags) -> Floats:
+        opening = np.tanh((sums[::BAGS] @ self.gate[:, 0] + self.gate_bias) / 2)
+        trust: Floats = (1 + opening) / 2 * bags.has_guess()
+        return trust
+
     def pooled(self, bags: Bags) -> Floats:
         """For each post, each channel's largest value, then its sum over the square root of the number of words."""
         sums, posts = add_rows(bags.columns, bags.ends, self.codes, self.scales), bags.posts // BAGS
-        embedded = _mixed(sums, np.diff(bags.ends)[1::BAGS] > 0, self.gate, self.gate_bias)
+        embedded = _mixed(sums, self._trust(sums, bags))
         first = embedded.take(neighbours(posts), axis=0).reshape(-1, len(self.near)) @ self.near
         first += self.near_bias
         np.maximum(first, 0, out=first)
@@ -44,15 +53,13 @@ class Weights(NamedTuple):
 
 
 @vectorised
-def _mixed(sums: Floats, is_guessed: NDArray[np.bool_], gate: Floats, bias: Floats) -> Floats:
+def _mixed(sums: Floats, trust: Floats) -> Floats:
     """Each word between its two bags. One more word, of zeros, stands beyond the ends of a post."""
-    embedded = np.zeros((len(is_guessed) + 1, sums.shape[1]), np.float32)
-    for word in range(len(is_guessed)):
-        written, guess, trust = sums[BAGS * word], sums[BAGS * word + 1], np.float32(0)
-        if is_guessed[word]:
-            trust = np.float32(1 / (1 + np.exp(-bias[0] - (written * gate[:, 0]).sum())))
+    embedded = np.zeros((len(trust) + 1, sums.shape[1]), np.float32)
+    for word in range(len(trust)):
+        written, guess, mixed = sums[BAGS * word], sums[BAGS * word + 1], embedded[word]
         for at in range(len(written)):
-            embedded[word, at] = written[at] + trust * (guess[at] - written[at])
+            mixed[at] = written[at] + trust[word] * (guess[at] - written[at])
     return embedded
 
 

@@ -1,5 +1,6 @@
 """A word list, ready to be searched for."""
 
+import string
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -16,8 +17,11 @@ from ghirbal.text.restoration.alphabet import signs
 from ghirbal.text.restoration.novelty import PREFIXES, SUFFIXES
 from ghirbal.text.restoration.prices import IMPOSSIBLE, NAT
 
+_STUCK_DIGITS = dict.fromkeys(string.digits, 3.5)
 _PREFIXES = PREFIXES | {"el": 2.0, "al": 2.0, "l": 3.0, "w": 3.0, "ya": 3.0, "wel": 4.0}
-_SUFFIXES = SUFFIXES | {"a": 4.0, "s": 4.0, "e": 4.0, "in": 4.0, "at": 4.0, "ak": 4.0, "ek": 4.0, "kom": 4.0}
+_SUFFIXES = (
+    SUFFIXES | _STUCK_DIGITS | {"a": 4.0, "s": 4.0, "e": 4.0, "in": 4.0, "at": 4.0, "ak": 4.0, "ek": 4.0, "kom": 4.0}
+)
 
 
 class Matcher:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ghirbal.jit import inline, kernel, tight_kernel, wide
-from ghirbal.text.characters import DIGIT, EMOJI, MARK, SPACE, kinds, lower
+from ghirbal.text.characters import ARABIC, DIGIT, EMOJI, MARK, SPACE, kinds, lower
 from ghirbal.text.hashing import MIX, Hashes, mix
 from ghirbal.text.normalizer import MENTION
 from ghirbal.text.packed import CodePoints, Offsets, Packed, encode
@@ -60,7 +60,12 @@ def _cut(characters: CodePoints, offsets: Offsets, kind: Bytes, words: Words) ->
             if first < DIGIT and first != EMOJI:
                 gap |= BLANK if first == SPACE else SYMBOLS
                 continue
-            while first != EMOJI and at < end and _goes_on(characters, at, end, kind):
+            while (
+                first != EMOJI
+                and at < end
+                and _goes_on(characters, at, end, kind)
+                and not _is_seam(characters, start, at, end, kind)
+            ):
                 at += 1
             for place in range(start, at):
                 words.letters[size] = lower(wide(characters[place]))
@@ -85,6 +90,18 @@ def _goes_on(characters: CodePoints, at: int, end: int, kind: Bytes) -> bool:
     if characters[at] == _STAR:
         return bool(characters[at - 1] == _STAR or (at + 1 < end and characters[at + 1] == _STAR))
     return bool(kind[characters[at]] >= DIGIT or kind[characters[at]] == MARK)
+
+
+@inline
+def _is_seam(characters: CodePoints, start: int, at: int, end: int, kind: Bytes) -> bool:
+    """Whether a word meets a number or another script here. One odd character may stand for a letter, so it is none."""
+    before, after = kind[characters[at - 1]], kind[characters[at]]
+    if before == after or min(before, after) < DIGIT or at - start < 2 or end - at < 2:
+        return False
+    if kind[characters[at - 2]] != before or kind[characters[at + 1]] != after:
+        return False
+    # Arabizi has pairs of digits among its letters.
+    return bool(ARABIC in (before, after) or (after == DIGIT and end - at > 2 and kind[characters[at + 2]] == DIGIT))
 
 
 @inline
