@@ -17,7 +17,8 @@ CHARS = "--model chars --balance none --set knowledge=false"
 TEACHERS = {
     "linear": "--undefended --profile default",
     **{
-        f"chars-{seed}": f"{CHARS} --set epochs=2 --set disguised=0.3 --set searched=0 --seed {seed}" for seed in (1, 2)
+        f"chars-{seed}": f"{CHARS} --set epochs=2 --set disguised=0.3 --set search_epochs=0 --seed {seed}"
+        for seed in (1, 2)
     },
 }
 TAUGHT = " ".join(f"--teacher {name}" for name in TEACHERS)

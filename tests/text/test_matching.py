@@ -23,7 +23,7 @@ def words_of(text):
 def found(text, column, entries=ENTRIES):
     words = cut(pack([normalize(text)]))
     matches = Matcher(entries).find(words, KNOWN.ranks(words)[1])[:, column]
-    return {entries[match["entry"]]: bool(match["certain"]) for match in matches if match["entry"] >= 0}
+    return {entries[match["entry"]]: bool(match["certain"]) for match in matches[::-1] if match["entry"] >= 0}
 
 
 @pytest.mark.parametrize(

@@ -83,8 +83,14 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
 
 
+def _skip_last_collection() -> None:
+    # Triton, which torch's optimisers import, reports every object that is left as a leak.
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def start() -> None:
     """The program's entry point. Collecting garbage among the libraries' objects would be a third of a short run."""
     gc.set_threshold(200_000, 20, 100)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     main()

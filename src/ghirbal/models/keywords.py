@@ -55,6 +55,7 @@ class Keywords(TypedDict, total=False):
     protected: Sequence[str]
     rate: float
     reduced_size: int
+    search_epochs: int
     searched: int
     segmenter: str
     skip: Sequence[str]

@@ -17,13 +17,14 @@ from ghirbal.text.matching.words import cut, stretch_keys
 from ghirbal.text.packed import Offsets, Packed
 
 _FILE = "prior.safetensors"
+_SURE = 1.0
 _PROFILE = get_profile(Chars.defence)
 
 
 class Opinion(NamedTuple):
     """What the network makes of some posts."""
 
-    # Its margin of harm, its categories' logits, its pooled features, and a 1.
+    # Its margin of harm, how far that is past doubt, its categories' logits, its pooled features, and a 1.
     features: Scores
     # The key of each word and each lexicon entry in the posts, the post that it is in, and whether it is an entry.
     keys: Hashes
@@ -36,7 +37,8 @@ def opinion_of(network: Chars, written: Packed, guessing: bool = True) -> Opinio
     evidence = network.reader_.lists.evidence(words)
     pooled = network.weights_.pooled(network.reader_.bags(words, evidence, guessing))
     logits = pooled @ network.weights_.head + network.weights_.head_bias
-    features = np.column_stack([logits[:, 0] - logits[:, 1], logits[:, 2:], pooled, np.ones(len(pooled))])
+    margin = logits[:, 0] - logits[:, 1]
+    features = np.column_stack([margin, np.maximum(margin - _SURE, 0), logits[:, 2:], pooled, np.ones(len(pooled))])
     written_entries, disguised = evidence.matches[:, WRITTEN]["entry"], evidence.matches[:, DISGUISED]
     entries = np.where((written_entries < 0) & disguised["certain"], disguised["entry"], written_entries)
     posts = np.repeat(np.arange(len(pooled)), np.diff(words.posts))

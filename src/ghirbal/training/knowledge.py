@@ -1,6 +1,6 @@
 """Building on the ready model, as far as the posts held out show that it helps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -24,7 +24,9 @@ _PARTS = 5
 # More held-out posts would change the blend little, and fewer cannot show anything.
 _MOST_POSTS, _FEWEST_POSTS = 12_000, 10
 # Where labels say nothing, this much of the estimator's calibrated logits and of the ready model's margin counts.
-_OWN, _READY = 0.4, 0.8
+_OWN, _READY = 0.4, 0.7
+# What the ready model is sure of counts this much more, since the labels may hold no abuse of that kind.
+_SURE, _FIRST_CATEGORY = 0.7, 2
 # How firmly the weights are held there: of logits, of the network's pooled features, and of corrections to words.
 _LOGIT_PULL, _FEATURE_PULL, _WORD_PULL = 8.0, 300.0, 4.0
 
@@ -46,22 +48,24 @@ def build_on_ready(model: Model, training: Training) -> None:
         return
     network, policy = cast(Chars, ready.estimator), model.policy_
     features, words, keys, is_entry = _read(network, [training.texts[row] for row in rows], training.sources[rows])
-    named = 1 + len(ready.categories_)
+    named = _FIRST_CATEGORY + len(ready.categories_)
     pulls = np.r_[[_LOGIT_PULL] * named, _FEATURE_PULL * (features[:, named:-1].var(axis=0) + 0.01), 0.1]
     parts = np.unique(training.sources[rows], return_inverse=True)[1] % _PARTS
     harm = np.isin(np.arange(classes), policy.harmful)
     scale, targets = policy.scale, training.targets[rows]
-    blend = _Blend(scale * logits[:, :classes], features, words, targets[:, :classes], harm, 0, pulls, is_entry)
+    blend = _Blend(
+        scale * logits[:, :classes], features, words, targets[:, :classes], harm, {0: _READY, 1: _SURE}, pulls, is_entry
+    )
     (own, weights, corrections), held = blend.fitted(parts)
     if _loss(softmax(held), blend.targets) >= _loss(policy.probabilities(logits), blend.targets):
         log.info("The ready model's knowledge does not help on these labels, so it is left out.")
         return
     owns, columns, helds = [scale * own] * classes, [weights], [held]
     for at, (name, (scale, *_)) in enumerate(zip(model.categories_, policy.categories, strict=True), classes):
-        lead = 1 + ready.categories_.index(name) if name in ready.categories_ else None
+        leads = {_FIRST_CATEGORY + ready.categories_.index(name): _READY} if name in ready.categories_ else {}
         sides = np.nan_to_num(np.stack([1 - targets[:, at], targets[:, at]], axis=1))
         alone = replace(blend, own=per_class(scale * logits[:, [at]]), targets=sides, harm=np.array([False, True]))
-        (own, weights, _), held = replace(alone, lead=lead, words=words[:, :0], is_entry=is_entry[:0]).fitted(parts)
+        (own, weights, _), held = replace(alone, leads=leads, words=words[:, :0], is_entry=is_entry[:0]).fitted(parts)
         owns, columns, helds = [*owns, scale * own], [*columns, np.diff(weights)], [*helds, np.diff(held)]
     model.prior_ = Prior(
         network, np.array(owns), np.hstack(columns), keys[corrections != 0], corrections[corrections != 0]
@@ -100,9 +104,9 @@ class _Blend:
     features: Scores
     words: csr_array
     targets: Scores
-    # Which classes are harmful, and the feature that speaks for them before any label does.
+    # Which classes are harmful, and the features that speak for them before any label does.
     harm: np.typing.NDArray[np.bool_]
-    lead: int | None
+    leads: Mapping[int, float]
     pulls: Scores
     is_entry: Offsets
 
@@ -119,9 +123,9 @@ class _Blend:
 
     def _fit(self, used: np.typing.NDArray[np.bool_]) -> tuple[float, Scores, Scores]:
         usual = np.zeros((len(self.pulls), len(self.harm)))
-        if self.lead is not None:
-            usual[self.lead] = _READY * self.harm
-        start = np.r_[1.0 if self.lead is None else _OWN, usual.ravel(), np.zeros(len(self.is_entry))]
+        for feature, weight in self.leads.items():
+            usual[feature] = weight * self.harm
+        start = np.r_[_OWN if self.leads else 1.0, usual.ravel(), np.zeros(len(self.is_entry))]
         pulls = np.r_[_LOGIT_PULL, self.pulls.repeat(len(self.harm)), np.full(len(self.is_entry), _WORD_PULL)]
         # The optimiser needs every parameter on about the same scale.
         sizes = np.r_[

@@ -41,22 +41,27 @@ class Chars(Estimator):
     dim: int = 48
     channels: int = 128
     dropout: float = 0.2
-    epochs: int = 6
+    epochs: int = 3
     learning_rate: float = 0.002
     embedding_rate: float = 0.05
     weight_decay: float = 0.1
     batch_size: int = 256
-    # In each epoch of a defended model: the share of the posts that get a random disguise, and the number searched.
+    # For a defended model: the share of the posts that get a random disguise in each epoch, the further epochs against
+    # a search, and the number of posts searched in each of those.
     disguised: float = 0.5
-    searched: int = 3000
+    search_epochs: int = 2
+    searched: int = 2000
 
     def check(self) -> None:
-        if min(self.features, self.dim, self.channels, self.epochs, self.batch_size) < 1 or self.learning_rate <= 0:
+        if (
+            min(self.features, self.dim, self.channels, self.epochs, self.batch_size, self.searched) < 1
+            or self.learning_rate <= 0
+        ):
+            raise InputError("The sizes, epochs, searched and learning_rate must be above 0.")
+        if not (0 <= self.dropout < 1 and min(self.disguised, self.search_epochs) >= 0):
             raise InputError(
-                "The settings features, dim, channels, epochs, batch_size and learning_rate must be above 0."
+                "The setting dropout is a share below 1, and disguised and search_epochs must not be below 0."
             )
-        if not (0 <= self.dropout < 1 and self.disguised >= 0 and self.searched >= 0):
-            raise InputError("The setting dropout is a share below 1, and disguised and searched must not be below 0.")
         import_object("ghirbal.estimators.chars.lesson")
 
     def learn(self, training: Training, prepared: list[str], task: Task) -> HeldOut:
@@ -75,10 +80,12 @@ class Chars(Estimator):
             table = Table(len(self.reader_.vocabulary.hashes), self.dim, self.embedding_rate, task.seed)
             module = CharsModule(table, self.channels, training.targets.shape[1], self.dropout)
         batch_size = min(self.batch_size, len(prepared) // _LEAST_STEPS + 1)
-        attacked = (self.disguised, self.searched) if task.defended else (0, 0)
-        lesson = CharsLesson(module, self.reader_, training, prepared, task, batch_size, *attacked)
+        disguised, search_epochs = (self.disguised, self.search_epochs) if task.defended else (0, 0)
+        lesson = CharsLesson(
+            module, self.reader_, training, prepared, task, batch_size, disguised, self.searched, self.epochs
+        )
         self.history_ = train(
-            lesson, Schedule(self.epochs, self.learning_rate, self.weight_decay, 0.05, seed=task.seed)
+            lesson, Schedule(self.epochs + search_epochs, self.learning_rate, self.weight_decay, 0.05, seed=task.seed)
         )
         self.weights_ = module.weights()
         return HeldOut(held, self.logits(Texts.of([prepared[row] for row in held]), task))

@@ -23,8 +23,11 @@ from ghirbal.text.packed import chunks, pack
 # The chance that a word loses the features that name it, so that the word lists are learned, and that any one is lost.
 _WORD_DROPOUT, _FEATURE_DROPOUT = 0.15, 0.15
 _CATEGORY_WEIGHT = 0.5
-_SURE, _PLAINLY_HARMLESS, _PADDED = 0.8, 0.05, 0.2
+_SURE, _PLAINLY_HARMLESS, _PADDED, _EMPTIED = 0.8, 0.05, 0.2, 0.005
 _SEARCHED_TOGETHER = 500
+# An epoch against the search keeps this many disguises for each post searched, and has this many plain posts and as
+# many random disguises for each of them.
+_FOUND_KEPT, _PLAIN_TO_FOUND = 5, 3
 
 
 @dataclass
@@ -35,9 +38,11 @@ class CharsLesson:
     prepared: list[str]
     task: Task
     batch_size: int
-    # In each epoch: the share of the posts that get a random disguise, and the number that are searched.
+    # The share of the posts that get a random disguise in an epoch, and the number searched in an epoch of search.
     disguised: float
     searched: int
+    # The epochs before those against the search.
+    learning_epochs: int
 
     def __post_init__(self) -> None:
         rows, self.held = self.training.split()
@@ -46,9 +51,8 @@ class CharsLesson:
         targets = self.training.targets[self._rows]
         sure = targets[:, list(self.task.harmful)].sum(axis=1) if self.task.harmful else targets.max(axis=1)
         self._worth_hiding = np.flatnonzero(sure >= _SURE)
-        self._padding = self._rows[
-            (sure < _PLAINLY_HARMLESS) & ~(targets[:, self.training.classes :] > 0.5).any(axis=1)
-        ].tolist()
+        self._is_padding = (sure < _PLAINLY_HARMLESS) & ~(targets[:, self.training.classes :] > 0.5).any(axis=1)
+        self._padding = self._rows[self._is_padding].tolist()
         self._epochs = 0
         self._found: list[tuple[int, str]] = []
 
@@ -57,20 +61,22 @@ class CharsLesson:
 
     def batches(self, rng: np.random.Generator) -> list[Examples]:
         """An example is a place in `_rows`. Those past its end are this epoch's disguised copies."""
-        draws, count = Random(int(rng.integers(2**32))), len(self._rows)
-        chosen = rng.choice(count, int(self.disguised * count), p=self._weights / self._weights.sum())
-        copies = [(at, self._varied(at, draws)) for at in chosen.tolist()]
-        if self._epochs and len(self._worth_hiding):
+        draws, count, chances = Random(int(rng.integers(2**32))), len(self._rows), self._weights / self._weights.sum()
+        plain, wanted, found = np.arange(count), int(self.disguised * count), list[tuple[int, str]]()
+        steps = math.ceil((count + wanted) / self.batch_size)
+        if self._epochs >= self.learning_epochs:
+            # Against a search it learns only how to weigh a guess. Free to, it would learn these posts by heart.
+            self.module.table.freeze(self._naming)
             self._found += self._search(rng.permutation(self._worth_hiding)[: self.searched], draws)
-        # The newest disguises are all used, and as many of the older ones.
-        room = 3 * min(self.searched, len(self._worth_hiding))
-        older = self._found[: -room or None]
-        copies += self._found[len(older) :] + draws.sample(older, min(len(older), room))
+            found = self._found[-_FOUND_KEPT * self.searched :]
+            wanted = _PLAIN_TO_FOUND * len(found) + steps
+            plain = rng.choice(count, wanted, p=chances)
+        copies = found + [(at, self._varied(at, draws)) for at in rng.choice(count, wanted, p=chances).tolist()]
         self._copies = self._read(self.task.profile([text for _, text in copies]))
         self._places = np.append(np.arange(count), [at for at, _ in copies]).astype(np.int64)
         self._epochs += 1
-        steps = math.ceil((count + len(chosen) + room) / self.batch_size)
-        return [np.sort(batch) for batch in np.array_split(rng.permutation(len(self._places)), steps)]
+        examples = rng.permutation(np.append(plain, count + np.arange(len(copies))))
+        return [np.sort(batch) for batch in np.array_split(examples, steps)]
 
     def parts(self, examples: Examples, rng: np.random.Generator) -> Iterator[Part]:
         count, dropout = len(self._rows), (self._naming, _WORD_DROPOUT, _FEATURE_DROPOUT, rng)
@@ -98,6 +104,9 @@ class CharsLesson:
     def _varied(self, at: int, rng: Random) -> str:
         """A harmless post beside another changes nothing, so that padding hides no harm and length adds none."""
         parts = [self.training.texts[self._rows[at]]]
+        # A post with no words is harmless too.
+        if self._is_padding[at] and rng.random() < _EMPTIED:
+            return ""
         if len(self._padding) and rng.random() < _PADDED:
             parts += [self.training.texts[rng.choice(self._padding)] for _ in range(rng.choice((1, 1, 2, 3)))]
             rng.shuffle(parts)

@@ -1,5 +1,6 @@
 """Disguised copies of posts for the network to learn from: random ones, and the worst that a search finds."""
 
+import string
 from collections.abc import Callable, Sequence
 from itertools import islice, pairwise
 from random import Random
@@ -37,6 +38,14 @@ def _starred(word: str, rng: Random) -> str:
     return word[:at] + "**" + word[at + 2 :] if len(word) > 3 else word
 
 
+def _stuck(word: str, rng: Random) -> str:
+    stuck = "".join(rng.choices(rng.choice((string.digits, string.ascii_lowercase, "x")), k=rng.randint(1, 3)))
+    return rng.choice((word + stuck, word + stuck, stuck + word, stuck + word + stuck))
+
+
+_WORD_STYLES = (STYLES["spaced"], STYLES["stretched"], STYLES["digits"], rewrites.arabizi_word, _starred, _stuck)
+
+
 def at_random(text: str, rng: Random) -> str:
     """Posts of every class get the same disguises, so that odd spelling alone is evidence of none."""
     draw = rng.random()
@@ -45,7 +54,7 @@ def at_random(text: str, rng: Random) -> str:
     if draw < 0.6:
         return disguise(text, rng, _SLIPS, rng.choice((0.1, 0.2, 0.3)), guard=False)
     if draw < 0.72:
-        style = rng.choice((STYLES["spaced"], STYLES["stretched"], STYLES["digits"], rewrites.arabizi_word, _starred))
+        style = rng.choice(_WORD_STYLES)
         return rewrites.rewrite_words(text, lambda word: style(word, rng) if rng.random() < 0.25 else word)
     whole = rng.choice((rewrites.arabizi_word, rewrites.arabizi_word, rewrites.dotless_word, _dots_moved))
     return rewrites.rewrite_words(text, lambda word: whole(word, rng))

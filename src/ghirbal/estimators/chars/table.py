@@ -1,6 +1,7 @@
 """The embeddings while they learn. A step touches few of the rows, so they take Adagrad steps of their own."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ghirbal.estimators.chars.reader import Columns
 from ghirbal.estimators.chars.weights import Floats, add_rows
@@ -9,6 +10,7 @@ from ghirbal.text.packed import Offsets
 
 # Gradients well below this move a new row little, so that posts which are right already teach it nothing.
 _LEAST_GRADIENT = 0.03
+_FROZEN = 1e30
 
 
 class Table:
@@ -23,7 +25,10 @@ class Table:
     def learn(self, columns: Columns, words: Offsets, gradients: Floats) -> None:
         _step(columns, words, gradients, self._rate, self.rows, self._squares)
 
-    def rounded(self) -> tuple[np.typing.NDArray[np.int8], Floats]:
+    def freeze(self, rows: NDArray[np.bool_]) -> None:
+        self._squares[rows] = _FROZEN
+
+    def rounded(self) -> tuple[NDArray[np.int8], Floats]:
         """A byte for each number, and a scale for each row."""
         scales = np.maximum(np.abs(self.rows).max(axis=1), 1e-12) / 127
         return np.rint(self.rows / scales[:, None]).astype(np.int8), scales
@@ -36,6 +41,8 @@ def _step(columns: Columns, words: Offsets, gradients: Floats, rate: float, rows
         for at in range(len(gradient)):
             size += gradient[at] * gradient[at]
         for column in columns[words[word] : words[word + 1]]:
+            if squares[column] >= _FROZEN / 2:
+                continue
             squares[column] += size
             row, step = rows[column], np.float32(rate) / np.sqrt(squares[column])
             for at in range(len(gradient)):
