@@ -42,7 +42,7 @@ def module(chars):
 
 def test_numpy_gives_torchs_logits(chars, module):
     bags = chars.estimator.reader_(pack(ghirbal.normalize(POSTS)))
-    assert bags.has_guess().any()
+    assert len(bags.choices()[0])
     np.testing.assert_allclose(module.weights().logits(bags), module(bags).detach(), atol=0.01)
 
 

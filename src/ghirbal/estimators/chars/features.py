@@ -12,15 +12,16 @@ from numpy.typing import NDArray
 from ghirbal.jit import inline, tight_kernel, wide
 from ghirbal.text.characters import kinds
 from ghirbal.text.hashing import IS_WORD, MIX, Hashes, mix
-from ghirbal.text.matching.forms import LONGEST_FORM
 from ghirbal.text.matching.known import ONE_SLIP, OWN, SAME_SHAPE, UNKNOWN, WITH_NEXT, Ranks, shapes
 from ghirbal.text.matching.search import DISGUISED, WRITTEN, Matches
 from ghirbal.text.matching.words import POST_START, Bytes, Words, key_of
 from ghirbal.text.packed import CodePoints, Offsets, encode
 from ghirbal.text.restoration.prices import NAT
 
-# A word has two bags of features: as it is written, and as the entry that it may be a disguise of.
-BAGS = 2
+# A word has three bags of features: as it is written, as the entry that it may be a disguise of, and as the common word
+# that it may be a slip for.
+AS_WRITTEN, AS_ENTRY, AS_COMMON = range(3)
+BAGS = 3
 # Only the start of an endless word is read.
 _MOST_LETTERS = 24
 _FEATURES_PER_LETTER, _FEATURES_PER_WORD = 7, 36
@@ -29,9 +30,9 @@ _EDGE = 32
 _SOUNDS = "بپbp تطt6 جچjg حه7h خ5x دذضظd رr زz سصثs ش4 ع3 غ8 فڤfv قكگkqc9 لl مm نn"
 _WITH_H = {"س": "ش", "ق": "خ", "ج": "غ", "ت": "س", "د": "د"}
 (
-    _LETTERS, _SHAPE, _SOUND, _WORD, _PAIR, _STANDING, _NEAR, _NEAR_STANDING, _ENTRY, _GROUP, _GUESS, _GUESS_RIVAL,
+    _LETTERS, _SHAPE, _SOUND, _WORD, _PAIR, _STANDING, _NEAR, _ENTRY, _GROUP, _GUESS, _GUESS_RIVAL,
     _GUESS_STANDING, _INSIDE,
-) = range(1, 15)  # fmt: skip
+) = range(1, 14)  # fmt: skip
 
 
 class Tables(NamedTuple):
@@ -48,8 +49,8 @@ class Evidence(NamedTuple):
     ranks: Ranks
     doubtful: NDArray[np.bool_]
     matches: Matches
-    # The key of each known word; and the entries, with the key and group of each. Group 0 is of innocent phrases.
-    known_keys: Hashes
+    # The known words; and the entries, with the key and group of each. Group 0 is of innocent phrases.
+    known: Words
     entries: Words
     entry_keys: Hashes
     groups: Bytes
@@ -70,7 +71,8 @@ def hash_words(words: Words, evidence: Evidence, guessing: bool) -> tuple[Hashes
 
     Without `guessing`, a word that is neither known nor certainly an entry is only some unknown word.
     """
-    letters = words.bounds[-1] + LONGEST_FORM * np.count_nonzero(evidence.matches[:, DISGUISED]["entry"] >= 0)
+    readings = np.count_nonzero(evidence.matches[:, DISGUISED]["entry"] >= 0) + evidence.ranks[:, 1:].any(axis=1).sum()
+    letters = words.bounds[-1] + _MOST_LETTERS * readings
     hashes = np.empty(_FEATURES_PER_LETTER * letters + _FEATURES_PER_WORD * len(words.gaps), np.uint64)
     ends = np.zeros(BAGS * len(words.gaps) + 1, np.int64)
     _hash_words(words, evidence, guessing, _tables(), np.empty(_MOST_LETTERS + 2, np.uint32), hashes, ends)
@@ -147,7 +149,7 @@ def _as_entry(match: np.void, evidence: Evidence, hashes: Hashes, count: int) ->
     return count + 3
 
 
-@inline
+@tight_kernel
 def _as_word(
     words: Words, word: int, previous: np.uint64, tables: Tables, view: CodePoints, hashes: Hashes, count: int
 ) -> int:
@@ -172,15 +174,12 @@ def _as_guess(match: np.void, word: int, evidence: Evidence, hashes: Hashes, cou
 
 
 @inline
-def _as_near_words(ranks: Ranks, known_keys: Hashes, hashes: Hashes, count: int) -> int:
-    for column in range(SAME_SHAPE, WITH_NEXT + 1):
+def _nearest(ranks: Ranks) -> int:
+    """The column of the known word that a doubtful one is likeliest to stand for; `OWN` if there is none."""
+    for column in (WITH_NEXT, SAME_SHAPE, ONE_SLIP):
         if UNKNOWN != ranks[column] != ranks[OWN]:
-            # An unknown word's likeliest reading counts as that word itself.
-            likeliest = ranks[OWN] == UNKNOWN and (column == SAME_SHAPE or ranks[SAME_SHAPE] == UNKNOWN)
-            hashes[count] = _naming(_WORD if likeliest or column == WITH_NEXT else _NEAR, known_keys[ranks[column] - 1])
-            hashes[count + 1] = _describing(_NEAR_STANDING, column, _band(ranks[column]), _band(ranks[OWN]))
-            count += 2
-    return count
+            return column
+    return OWN
 
 
 @tight_kernel
@@ -207,11 +206,18 @@ def _hash_words(
             certain_to = max(certain_to, guessed_to) if certain else certain_to
         if guessing or band or word <= certain_to or not evidence.doubtful[word]:
             count = _as_word(words, word, previous, tables, view, hashes, count)
-        if guessing:
-            count = _as_near_words(evidence.ranks[word], evidence.known_keys, hashes, count)
-        ends[BAGS * word + 1] = count
+        ranks = evidence.ranks[word]
+        nearest = _nearest(ranks) if guessing else OWN
+        hashes[count] = _describing(_NEAR, nearest, _band(ranks[nearest]), band)
+        count = ends[BAGS * word + AS_WRITTEN + 1] = count + (nearest != OWN)
         if is_guessed:
             count = _as_entry(disguised, evidence, hashes, count)
-            first_word = evidence.entries.posts[disguised["entry"]]
-            count = _as_word(evidence.entries, first_word, previous, tables, view, hashes, count)
-        previous, ends[BAGS * word + 2] = key_of(words.sums, start, end), count
+            count = _as_word(
+                evidence.entries, evidence.entries.posts[disguised["entry"]], previous, tables, view, hashes, count
+            )
+        ends[BAGS * word + AS_ENTRY + 1] = count
+        if nearest != OWN:
+            count = _as_word(
+                evidence.known, evidence.known.posts[ranks[nearest] - 1], previous, tables, view, hashes, count
+            )
+        previous, ends[BAGS * word + AS_COMMON + 1] = key_of(words.sums, start, end), count

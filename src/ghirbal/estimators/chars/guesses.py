@@ -1,8 +1,7 @@
 """Showing what the network takes disguised words for."""
 
-import numpy as np
-
 from ghirbal.disguises.edits import Edit, apply_edits
+from ghirbal.estimators.chars.features import AS_ENTRY
 from ghirbal.estimators.chars.reader import Reader
 from ghirbal.estimators.chars.weights import Weights
 from ghirbal.text import Profile
@@ -10,8 +9,8 @@ from ghirbal.text.matching.search import DISGUISED
 from ghirbal.text.matching.words import cut
 from ghirbal.text.packed import pack
 
-# The guess that the network trusts most is shown, and any other that it trusts this much.
-_TRUSTED = 0.6
+# The guess that the network trusts most is shown if it counts at all, and any other that it trusts well.
+_LEAST_TRUSTED, _TRUSTED = 0.05, 0.6
 
 
 def with_guesses(text: str, profile: Profile, reader: Reader, weights: Weights) -> str:
@@ -19,9 +18,9 @@ def with_guesses(text: str, profile: Profile, reader: Reader, weights: Weights) 
     aligned = profile.align(text)
     words = cut(pack([aligned.text]))
     evidence = reader.lists.evidence(words)
-    trust, edits = weights.trust(reader.bags(words, evidence, True)), list[Edit]()
-    for word in np.argsort(-trust, kind="stable").tolist():
-        if trust[word] <= (_TRUSTED if edits else 0):
+    (_, doubted, shares), edits = weights.read(reader.bags(words, evidence, True)), list[Edit]()
+    for trust, word in sorted(zip(shares[:, AS_ENTRY].tolist(), doubted.tolist(), strict=True), reverse=True):
+        if trust <= (_TRUSTED if edits else _LEAST_TRUSTED):
             break
         match = evidence.matches[word, DISGUISED]
         start, end = aligned.source_of(words.spans[word, 0], words.spans[match["last"], 1])

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ghirbal.estimators.chars.features import BAGS
+from ghirbal.estimators.chars.features import AS_WRITTEN, BAGS
 from ghirbal.estimators.chars.reader import Bags
 from ghirbal.estimators.chars.table import Table
-from ghirbal.estimators.chars.weights import Floats, Weights, neighbours, pool, share_of
+from ghirbal.estimators.chars.weights import Floats, Weights, neighbours, padded, pool, share_of
 from ghirbal.jit import vectorised
 from ghirbal.text.packed import Offsets
 
@@ -19,30 +19,35 @@ from ghirbal.text.packed import Offsets
 class CharsModule(nn.Module):
     def __init__(self, table: Table, channels: int, outputs: int, dropout: float) -> None:
         super().__init__()
-        self.table, self.dropout = table, nn.Dropout(dropout)
-        self.near, self.deep = nn.Linear(3 * table.rows.shape[1], channels), nn.Linear(channels, channels)
-        self.gate, self.head = nn.Linear(table.rows.shape[1], 1), nn.Linear(2 * channels, outputs)
+        self.table, self.dropout, dim = table, nn.Dropout(dropout), table.rows.shape[1]
+        self.doubt, self.gate = nn.Linear((BAGS + 2) * dim, dim), nn.Linear(dim, BAGS)
+        self.near, self.deep = nn.Linear(3 * dim, channels), nn.Linear(channels, channels)
+        self.head = nn.Linear(2 * channels, outputs)
 
     def forward(self, bags: Bags) -> Tensor:
         tensor, posts = partial(torch.as_tensor, device=self.head.weight.device), bags.posts // BAGS
-        sums = tensor(self.table.sums(bags.columns, bags.ends))
+        ends, around = padded(bags.ends), tensor(neighbours(posts))
+        sums = tensor(self.table.sums(bags.columns, ends))
         if self.training:
             # The loss is a mean over the posts, and the table's steps must not depend on their number.
             sums.requires_grad_().register_hook(
-                lambda found: self.table.learn(*bags[:2], _array(found) * (len(posts) - 1))
+                lambda found: self.table.learn(bags.columns, ends, _array(found) * (len(posts) - 1))
             )
-        written, guess = sums.view(-1, BAGS, sums.shape[1]).unbind(1)
-        trust = self.gate(written).sigmoid() * tensor(bags.has_guess()[:, None])
-        embedded = functional.pad(written + trust * (guess - written), (0, 0, 0, 1))
-        windows = embedded.index_select(0, tensor(neighbours(posts).ravel()))
-        first = self.near(windows.view(len(written), self.near.in_features)).relu()
+        sums, (words, barred) = sums.view(-1, BAGS, sums.shape[1]), map(tensor, bags.choices())
+        written, readings = sums[:, AS_WRITTEN], sums.index_select(0, words)
+        seen = torch.cat([readings.flatten(1), functional.embedding(around[words, ::2], written).flatten(1)], dim=1)
+        shares = (self.gate(self.doubt(seen).relu()) + barred).softmax(dim=1)
+        embedded = written.index_copy(0, words, (shares[:, :, None] * readings).sum(dim=1))
+        first = self.near(embedded.index_select(0, around.flatten()).view(len(around), self.near.in_features)).relu()
         pooled = _Pool.apply((first + self.deep(first).relu()).float(), posts)
         logits: Tensor = self.head(self.dropout(pooled))
         return logits
 
     def weights(self) -> Weights:
         layers = (
-            part for layer in (self.gate, self.near, self.deep, self.head) for part in (layer.weight.T, layer.bias)
+            part
+            for layer in (self.doubt, self.gate, self.near, self.deep, self.head)
+            for part in (layer.weight.T, layer.bias)
         )
         return Weights(*self.table.rounded(), *(_array(part).copy() for part in layers))
 

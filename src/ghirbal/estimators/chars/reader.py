@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.estimators.chars.features import BAGS, Evidence, hash_words
+from ghirbal.estimators.chars.features import AS_COMMON, AS_ENTRY, AS_WRITTEN, BAGS, Evidence, hash_words
 from ghirbal.jit import kernel
 from ghirbal.text.hashing import ABSENT, Hashes, Vocabulary, column_of
 from ghirbal.text.matching.known import Known
@@ -27,8 +27,12 @@ class Bags(NamedTuple):
     ends: Offsets
     posts: Offsets
 
-    def has_guess(self) -> NDArray[np.bool_]:
-        return np.diff(self.ends)[1::BAGS] > 0
+    def choices(self) -> tuple[Offsets, NDArray[np.float32]]:
+        """The words that have more than one reading, and for each bag of theirs 0, or far below if it is no reading."""
+        empty = np.diff(self.ends).reshape(-1, BAGS) == 0
+        empty[:, AS_WRITTEN] = False
+        words = np.flatnonzero(~(empty[:, AS_ENTRY] & empty[:, AS_COMMON]))
+        return words, np.float32(-1e4) * empty[words]
 
     @classmethod
     def joined(cls, parts: Sequence[Bags]) -> Bags:
@@ -65,7 +69,7 @@ class WordLists:
     def evidence(self, words: Words) -> Evidence:
         ranks, doubtful = self.known.ranks(words)
         return Evidence(
-            ranks, doubtful, self.matcher.find(words, doubtful), self.known.keys, *self._entries, self.groups
+            ranks, doubtful, self.matcher.find(words, doubtful), self.known.listed, *self._entries, self.groups
         )
 
 

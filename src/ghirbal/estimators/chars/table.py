@@ -37,6 +37,8 @@ class Table:
 @vectorised
 def _step(columns: Columns, words: Offsets, gradients: Floats, rate: float, rows: Floats, squares: Floats) -> None:
     for word, gradient in enumerate(gradients):
+        if words[word] == words[word + 1]:
+            continue
         size = np.float32(0)
         for at in range(len(gradient)):
             size += gradient[at] * gradient[at]

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ghirbal.estimators.chars.features import BAGS
+from ghirbal.estimators.chars.features import AS_WRITTEN, BAGS
 from ghirbal.estimators.chars.reader import Bags, Columns
+from ghirbal.estimators.scores import softmax
 from ghirbal.jit import inline, vectorised
 from ghirbal.text.packed import Offsets
 
@@ -17,7 +18,9 @@ class Weights(NamedTuple):
     # A feature's embedding is its row of codes times its scale.
     codes: NDArray[np.int8]
     scales: Floats
-    # How far a word is taken for the entry that it may be a disguise of.
+    # Two layers that weigh a word's readings, from their embeddings and those of its neighbours as they are written.
+    doubt: Floats
+    doubt_bias: Floats
     gate: Floats
     gate_bias: Floats
     # A convolution over each word and its two neighbours, then a second layer on each word alone.
@@ -33,34 +36,28 @@ class Weights(NamedTuple):
         logits: Floats = self.pooled(bags) @ self.head + self.head_bias
         return logits
 
-    def trust(self, bags: Bags) -> Floats:
-        """How far each word is taken for the entry that it may be a disguise of; 0 if there is none."""
-        return self._trust(add_rows(bags.columns, bags.ends, self.codes, self.scales), bags)
-
-    def _trust(self, sums: Floats, bags: Bags) -> Floats:
-        opening = np.tanh((sums[::BAGS] @ self.gate[:, 0] + self.gate_bias) / 2)
-        trust: Floats = (1 + opening) / 2 * bags.has_guess()
-        return trust
+    def read(self, bags: Bags) -> tuple[Floats, Offsets, Floats]:
+        """Each word's embedding and one of zeros; the words that have several readings; and the share of each reading."""
+        sums = add_rows(bags.columns, padded(bags.ends), self.codes, self.scales).reshape(-1, BAGS, self.codes.shape[1])
+        (words, barred), embedded = bags.choices(), sums[:, AS_WRITTEN].copy()
+        readings, around = sums[words], embedded[neighbours(bags.posts // BAGS)[words, ::2]]
+        seen = np.concatenate([readings, around], axis=1).reshape(-1, len(self.doubt))
+        shares = softmax(np.maximum(seen @ self.doubt + self.doubt_bias, 0) @ self.gate + self.gate_bias + barred)
+        embedded[words] = np.einsum("wr,wrd->wd", shares, readings)
+        return embedded, words, shares.astype(np.float32)
 
     def pooled(self, bags: Bags) -> Floats:
         """For each post, each channel's largest value, then its sum over the square root of the number of words."""
-        sums, posts = add_rows(bags.columns, bags.ends, self.codes, self.scales), bags.posts // BAGS
-        embedded = _mixed(sums, self._trust(sums, bags))
-        first = embedded.take(neighbours(posts), axis=0).reshape(-1, len(self.near)) @ self.near
+        posts = bags.posts // BAGS
+        first = self.read(bags)[0].take(neighbours(posts), axis=0).reshape(-1, len(self.near)) @ self.near
         first += self.near_bias
         np.maximum(first, 0, out=first)
         return pool(_add_second(first, first @ self.deep, self.deep_bias), posts)
 
 
-@vectorised
-def _mixed(sums: Floats, trust: Floats) -> Floats:
-    """Each word between its two bags. One more word, of zeros, stands beyond the ends of a post."""
-    embedded = np.zeros((len(trust) + 1, sums.shape[1]), np.float32)
-    for word in range(len(trust)):
-        written, guess, mixed = sums[BAGS * word], sums[BAGS * word + 1], embedded[word]
-        for at in range(len(written)):
-            mixed[at] = written[at] + trust[word] * (guess[at] - written[at])
-    return embedded
+def padded(ends: Offsets) -> Offsets:
+    """With one more word, which has no features and stands beyond the ends of every post."""
+    return np.append(ends, [ends[-1]] * BAGS)
 
 
 @vectorised

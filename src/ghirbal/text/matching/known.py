@@ -41,10 +41,9 @@ class Known:
     """Normalised words, the commonest first."""
 
     def __init__(self, words: Sequence[str]) -> None:
-        self.words, listed = words, cut(pack(words))
-        self.keys = text_keys(listed)
-        self._own = Vocabulary.of(self.keys).slots
-        keys, ranks = _near_keys(listed, shapes())
+        self.words, self.listed = words, cut(pack(words))
+        self._own = Vocabulary.of(text_keys(self.listed)).slots
+        keys, ranks = _near_keys(self.listed, shapes())
         keys, first = np.unique(keys, return_index=True)
         self._near, self._near_ranks = Vocabulary.of(keys).slots, np.append(UNKNOWN, ranks[first]).astype(np.int32)
 

@@ -17,10 +17,11 @@ from ghirbal.text.restoration.alphabet import signs
 from ghirbal.text.restoration.novelty import PREFIXES, SUFFIXES
 from ghirbal.text.restoration.prices import IMPOSSIBLE, NAT
 
-_STUCK_DIGITS = dict.fromkeys(string.digits, 3.5)
+# A digit, or the يا of the next insult, written against a word.
+_STUCK = dict.fromkeys([*string.digits, "يا", "هيا", "كيا", "ينيا"], 3.5)
 _PREFIXES = PREFIXES | {"el": 2.0, "al": 2.0, "l": 3.0, "w": 3.0, "ya": 3.0, "wel": 4.0}
 _SUFFIXES = (
-    SUFFIXES | _STUCK_DIGITS | {"a": 4.0, "s": 4.0, "e": 4.0, "in": 4.0, "at": 4.0, "ak": 4.0, "ek": 4.0, "kom": 4.0}
+    SUFFIXES | _STUCK | {"a": 4.0, "s": 4.0, "e": 4.0, "in": 4.0, "at": 4.0, "ak": 4.0, "ek": 4.0, "kom": 4.0}
 )
 
 
