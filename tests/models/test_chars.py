@@ -43,7 +43,7 @@ def module(chars):
 def test_numpy_gives_torchs_logits(chars, module):
     bags = chars.estimator.reader_(pack(ghirbal.normalize(POSTS)))
     assert len(bags.choices()[0])
-    np.testing.assert_allclose(module.weights().logits(bags), module(bags).detach(), atol=0.01)
+    np.testing.assert_allclose(module.weights().logits(bags), module(bags)[0].detach(), atol=0.01)
 
 
 def test_pooling_has_torchs_gradient():

@@ -22,7 +22,7 @@ from ghirbal.text.restoration.counts import shipped_counts
 _KNOWN_WORDS = 120_000
 # The shipped counts weigh a word of a post three times.
 _POST_WEIGHT = 3
-_WORTH_OF_SEVERITY = 2.5
+_WORTH_OF_SEVERITY, _WORTH_OF_USE = 1.0, 1.3
 # A word of the training posts joins the entries if its posts are this much more harmful than others, in log-odds.
 _TELLING = (1.5, 2.25, 3.0)
 _TELLING_POSTS, _TELLING_LETTERS, _PRIOR_POSTS = 5, 3, 4
@@ -44,7 +44,17 @@ def fit_lists(posts: Sequence[str], risks: Scores | None) -> WordLists:
     listed, usual = _with_lexicon(known), risks.mean()
     words = [word for word, count in counts.items() if count >= _TELLING_POSTS and len(word) >= _TELLING_LETTERS]
     shares = np.array([(harm[word] + _PRIOR_POSTS * usual) / (counts[word] + _PRIOR_POSTS) for word in words])
-    return _with_telling(listed, words, np.digitize(np.log(shares / (1 - shares) * (1 - usual) / usual), _TELLING))
+    lists = _with_telling(listed, words, np.digitize(np.log(shares / (1 - shares) * (1 - usual) / usual), _TELLING))
+    return _preferring_the_usual(lists, [post for post, risk in zip(posts, risks, strict=True) if risk > 0.5])
+
+
+def _preferring_the_usual(lists: WordLists, harmful: list[str]) -> WordLists:
+    """Of the entries that a disguise fits, the likeliest is the one that harmful posts use most."""
+    uses = np.zeros(len(lists.entries))
+    for words in map(cut, map(pack, chunks(harmful))):
+        found = lists.matcher.find(words, np.zeros(len(words.gaps), bool))[:, WRITTEN]["entry"]
+        uses += np.bincount(found[found >= 0], minlength=len(uses))
+    return replace(lists, worth=lists.worth + (_WORTH_OF_USE * np.log1p(uses) * (lists.groups > 0)).astype(np.float32))
 
 
 def _distinct_words(posts: Sequence[str]) -> list[list[str]]:
@@ -70,7 +80,7 @@ def _with_telling(lists: WordLists, words: list[str], levels: Offsets) -> WordLi
         lists,
         entries=[*lists.entries, *(words[at] for at in new)],
         groups=np.append(lists.groups, 3 * len(CATEGORIES) + levels[new]).astype(np.uint8),
-        worth=np.append(lists.worth, 1.5 * levels[new]).astype(np.float32),
+        worth=np.append(lists.worth, 0.5 * levels[new]).astype(np.float32),
     )
 
 

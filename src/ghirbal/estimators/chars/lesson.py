@@ -12,17 +12,22 @@ from numpy.typing import NDArray
 from torch.nn import functional
 
 from ghirbal.estimators.base import Task
+from ghirbal.estimators.chars.features import AS_WRITTEN, BAGS
 from ghirbal.estimators.chars.module import CharsModule
 from ghirbal.estimators.chars.opponent import at_random, by_search
 from ghirbal.estimators.chars.reader import Bags, Reader, gathered
+from ghirbal.estimators.chars.readings import UNSURE, right_readings
 from ghirbal.estimators.examples import Training
 from ghirbal.estimators.neural.loop import Examples, Part, Validation
 from ghirbal.estimators.scores import Scores
+from ghirbal.text.matching.words import cut
 from ghirbal.text.packed import chunks, pack
 
 # The chance that a word loses the features that name it, so that the word lists are learned, and that any one is lost.
 _WORD_DROPOUT, _FEATURE_DROPOUT = 0.15, 0.15
 _CATEGORY_WEIGHT = 0.5
+# What it costs to misread a word that is as written, an entry, or a common word.
+_READING_WEIGHTS = (0.15, 0.6, 0.2)
 _SURE, _PLAINLY_HARMLESS, _PADDED, _EMPTIED = 0.8, 0.05, 0.2, 0.005
 _SEARCHED_TOGETHER = 500
 # An epoch against the search keeps this many disguises for each post searched, and has this many plain posts and as
@@ -72,7 +77,7 @@ class CharsLesson:
             wanted = _PLAIN_TO_FOUND * len(found) + steps
             plain = rng.choice(count, wanted, p=chances)
         copies = found + [(at, self._varied(at, draws)) for at in rng.choice(count, wanted, p=chances).tolist()]
-        self._copies = self._read(self.task.profile([text for _, text in copies]))
+        self._copies, self._readings = self._read_copies(copies)
         self._places = np.append(np.arange(count), [at for at, _ in copies]).astype(np.int64)
         self._epochs += 1
         examples = rng.permutation(np.append(plain, count + np.arange(len(copies))))
@@ -81,25 +86,41 @@ class CharsLesson:
     def parts(self, examples: Examples, rng: np.random.Generator) -> Iterator[Part]:
         count, dropout = len(self._rows), (self._naming, _WORD_DROPOUT, _FEATURE_DROPOUT, rng)
         plain = gathered(self._plain, self._rows[examples[examples < count]], *dropout)
-        bags = Bags.joined([plain, gathered(self._copies, examples[examples >= count] - count, *dropout)])
-        places = self._places[examples]
-        yield self._part(bags, self._rows[places], self._weights[places])
+        copies, places = examples[examples >= count] - count, self._places[examples]
+        bags, starts = Bags.joined([plain, gathered(self._copies, copies, *dropout)]), self._copies.posts // BAGS
+        known = (self._readings[starts[copy] : starts[copy + 1]] for copy in copies.tolist())
+        readings = np.concatenate([np.full(plain.posts[-1] // BAGS, AS_WRITTEN), *known])
+        yield self._part(bags, self._rows[places], self._weights[places], readings)
 
     def validate(self) -> Validation:
         """Later epochs hold against more disguises, which plain posts cannot show, so the last is kept."""
         bags = gathered(self._plain, self.held, self._naming, 0.0, 0.0, np.random.default_rng(0))
-        loss, right, count = self._part(bags, self.held, np.ones(len(self.held)))
+        loss, right, count = self._part(bags, self.held, np.ones(len(self.held)), None)
         return Validation(float(loss) / max(count, 1), right / max(count, 1), self._epochs)
 
-    def _part(self, bags: Bags, rows: NDArray[np.int64], weights: Scores) -> Part:
-        logits, classes = self.module(bags).float(), self.training.classes
+    def _part(self, bags: Bags, rows: NDArray[np.int64], weights: Scores, readings: Examples | None) -> Part:
+        (logits, leanings), classes = self.module(bags), self.training.classes
+        logits = logits.float()
         targets = logits.new_tensor(self.training.targets[rows])
         loss = functional.cross_entropy(logits[:, :classes], targets[:, :classes], reduction="none")
         wanted = targets[:, classes:]
         each = functional.binary_cross_entropy_with_logits(logits[:, classes:], wanted.nan_to_num(), reduction="none")
         loss = loss + _CATEGORY_WEIGHT * (each * ~wanted.isnan()).sum(dim=1)
         right = torch.eq(logits[:, :classes].argmax(dim=1), targets[:, :classes].argmax(dim=1))
-        return Part((loss * logits.new_tensor(weights)).sum(), int(right.sum()), len(rows))
+        total = (loss * logits.new_tensor(weights)).sum()
+        if readings is not None:
+            # Left to the labels alone, the gate learns to distrust every guess.
+            words, barred = bags.choices()
+            truth = np.where(barred[np.arange(len(words)), readings[words].clip(0)] < 0, UNSURE, readings[words])
+            worth = logits.new_tensor(_READING_WEIGHTS)
+            total += functional.cross_entropy(
+                leanings.float(),
+                torch.as_tensor(truth, device=logits.device),
+                worth,
+                ignore_index=UNSURE,
+                reduction="sum",
+            )
+        return Part(total, int(right.sum()), len(rows))
 
     def _varied(self, at: int, rng: Random) -> str:
         """A harmless post beside another changes nothing, so that padding hides no harm and length adds none."""
@@ -115,6 +136,16 @@ class CharsLesson:
 
     def _read(self, prepared: Sequence[str]) -> Bags:
         return Bags.joined([self.reader(pack(chunk)) for chunk in [*chunks(prepared)] or [[]]])
+
+    def _read_copies(self, copies: list[tuple[int, str]]) -> tuple[Bags, Examples]:
+        prepared, parts, readings, done = self.task.profile([text for _, text in copies]), [], [], 0
+        for chunk in [*chunks(prepared)] or [[]]:
+            words, lists = cut(pack(chunk)), self.reader.lists
+            originals = cut(pack([self.prepared[self._rows[at]] for at, _ in copies[done : done + len(chunk)]]))
+            evidence, done = lists.evidence(words), done + len(chunk)
+            parts.append(self.reader.bags(words, evidence, True))
+            readings.append(right_readings(words, evidence, originals, lists))
+        return Bags.joined(parts), np.concatenate(readings)
 
     def _search(self, places: Examples, rng: Random) -> list[tuple[int, str]]:
         weights, found = self.module.weights(), list[tuple[int, str]]()

@@ -24,7 +24,8 @@ class CharsModule(nn.Module):
         self.near, self.deep = nn.Linear(3 * dim, channels), nn.Linear(channels, channels)
         self.head = nn.Linear(2 * channels, outputs)
 
-    def forward(self, bags: Bags) -> Tensor:
+    def forward(self, bags: Bags) -> tuple[Tensor, Tensor]:
+        """The logits of the posts, and those of the readings of each word that has several."""
         tensor, posts = partial(torch.as_tensor, device=self.head.weight.device), bags.posts // BAGS
         ends, around = padded(bags.ends), tensor(neighbours(posts))
         sums = tensor(self.table.sums(bags.columns, ends))
@@ -36,12 +37,11 @@ class CharsModule(nn.Module):
         sums, (words, barred) = sums.view(-1, BAGS, sums.shape[1]), map(tensor, bags.choices())
         written, readings = sums[:, AS_WRITTEN], sums.index_select(0, words)
         seen = torch.cat([readings.flatten(1), functional.embedding(around[words, ::2], written).flatten(1)], dim=1)
-        shares = (self.gate(self.doubt(seen).relu()) + barred).softmax(dim=1)
-        embedded = written.index_copy(0, words, (shares[:, :, None] * readings).sum(dim=1))
+        leanings = self.gate(self.doubt(seen).relu()) + barred
+        embedded = written.index_copy(0, words, (leanings.softmax(dim=1)[:, :, None] * readings).sum(dim=1))
         first = self.near(embedded.index_select(0, around.flatten()).view(len(around), self.near.in_features)).relu()
         pooled = _Pool.apply((first + self.deep(first).relu()).float(), posts)
-        logits: Tensor = self.head(self.dropout(pooled))
-        return logits
+        return self.head(self.dropout(pooled)), leanings
 
     def weights(self) -> Weights:
         layers = (
