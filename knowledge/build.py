@@ -22,7 +22,9 @@ TEACHERS = {
     },
 }
 TAUGHT = " ".join(f"--teacher {name}" for name in TEACHERS)
-STUDENT = f"{CHARS} {TAUGHT} --corpus corpus.txt --set epochs=4 --set searched=4000 --set threshold=0.3"
+STUDENT = (
+    f"{CHARS} {TAUGHT} --corpus corpus.txt --set epochs=2 --set disguised=0.4 --set searched=4000 --set threshold=0.3"
+)
 
 
 def train(work: Path, name: str, options: str) -> None:

@@ -22,7 +22,9 @@ from ghirbal.text.restoration.counts import shipped_counts
 _KNOWN_WORDS = 120_000
 # The shipped counts weigh a word of a post three times.
 _POST_WEIGHT = 3
-_WORTH_OF_SEVERITY, _WORTH_OF_USE = 1.0, 1.3
+# The share of harmful posts to expect with an entry of each severity, the share under which it is mild, and the nats
+# that it is preferred by for all of the rest.
+_HARM_OF_LEVEL, _MILD, _WORTH_OF_HARM = (0.25, 0.55, 0.85), 0.45, 10
 # A word of the training posts joins the entries if its posts are this much more harmful than others, in log-odds.
 _TELLING = (1.5, 2.25, 3.0)
 _TELLING_POSTS, _TELLING_LETTERS, _PRIOR_POSTS = 5, 3, 4
@@ -45,16 +47,22 @@ def fit_lists(posts: Sequence[str], risks: Scores | None) -> WordLists:
     words = [word for word, count in counts.items() if count >= _TELLING_POSTS and len(word) >= _TELLING_LETTERS]
     shares = np.array([(harm[word] + _PRIOR_POSTS * usual) / (counts[word] + _PRIOR_POSTS) for word in words])
     lists = _with_telling(listed, words, np.digitize(np.log(shares / (1 - shares) * (1 - usual) / usual), _TELLING))
-    return _preferring_the_usual(lists, [post for post, risk in zip(posts, risks, strict=True) if risk > 0.5])
+    return _with_worth(lists, posts, risks)
 
 
-def _preferring_the_usual(lists: WordLists, harmful: list[str]) -> WordLists:
-    """Of the entries that a disguise fits, the likeliest is the one that harmful posts use most."""
-    uses = np.zeros(len(lists.entries))
-    for words in map(cut, map(pack, chunks(harmful))):
+def _with_worth(lists: WordLists, posts: Sequence[str], risks: Scores) -> WordLists:
+    """Of the entries that a disguise fits, prefer the harmful and the usual. A mild one would only hide a worse."""
+    uses, harm, done = np.zeros(len(lists.entries)), np.zeros(len(lists.entries)), 0
+    for chunk in chunks(posts):
+        words = cut(pack(chunk))
         found = lists.matcher.find(words, np.zeros(len(words.gaps), bool))[:, WRITTEN]["entry"]
+        shares, done = risks[done : done + len(chunk)].repeat(np.diff(words.posts)), done + len(chunk)
         uses += np.bincount(found[found >= 0], minlength=len(uses))
-    return replace(lists, worth=lists.worth + (_WORTH_OF_USE * np.log1p(uses) * (lists.groups > 0)).astype(np.float32))
+        harm += np.bincount(found[found >= 0], shares[found >= 0], len(uses))
+    expected = np.where(lists.groups > 0, np.take(_HARM_OF_LEVEL, (lists.groups - 1) % 3), 0)
+    shares = (harm + _PRIOR_POSTS * expected) / (uses + _PRIOR_POSTS)
+    worth = np.where(shares > _MILD, _WORTH_OF_HARM * (shares - _MILD) + np.log1p(harm), -0.25)
+    return replace(lists, worth=np.where(lists.groups > 0, worth, 0).astype(np.float32))
 
 
 def _distinct_words(posts: Sequence[str]) -> list[list[str]]:
@@ -66,9 +74,8 @@ def _distinct_words(posts: Sequence[str]) -> list[list[str]]:
 def _with_lexicon(known: list[str]) -> WordLists:
     innocent, abusive = innocent_entries(), abusive_entries()
     groups = [3 * CATEGORIES.index(entry.category) + entry.severity for entry in abusive] + [0] * len(innocent)
-    worth = [_WORTH_OF_SEVERITY * entry.severity for entry in abusive] + [0] * len(innocent)
     entries = [entry.text for entry in abusive] + innocent
-    return WordLists(known, entries, np.array(groups, np.uint8), np.array(worth, np.float32), letter_costs())
+    return WordLists(known, entries, np.array(groups, np.uint8), np.zeros(len(entries), np.float32), letter_costs())
 
 
 def _with_telling(lists: WordLists, words: list[str], levels: Offsets) -> WordLists:
@@ -80,7 +87,7 @@ def _with_telling(lists: WordLists, words: list[str], levels: Offsets) -> WordLi
         lists,
         entries=[*lists.entries, *(words[at] for at in new)],
         groups=np.append(lists.groups, 3 * len(CATEGORIES) + levels[new]).astype(np.uint8),
-        worth=np.append(lists.worth, 0.5 * levels[new]).astype(np.float32),
+        worth=np.zeros(len(lists.entries) + len(new), np.float32),
     )
 
 

@@ -20,13 +20,14 @@ from ghirbal.text.restoration.prices import IMPOSSIBLE, NAT
 # A digit, or the يا of the next insult, written against a word.
 _STUCK = dict.fromkeys([*string.digits, "يا", "هيا", "كيا", "ينيا"], 3.5)
 _PREFIXES = PREFIXES | {"el": 2.0, "al": 2.0, "l": 3.0, "w": 3.0, "ya": 3.0, "wel": 4.0}
-_SUFFIXES = (
-    SUFFIXES | _STUCK | {"a": 4.0, "s": 4.0, "e": 4.0, "in": 4.0, "at": 4.0, "ak": 4.0, "ek": 4.0, "kom": 4.0}
-)
+_SUFFIXES = SUFFIXES | _STUCK | {"a": 4.0, "s": 4.0, "e": 4.0, "in": 4.0, "at": 4.0, "ak": 4.0, "ek": 4.0, "kom": 4.0}
 
 
 class Matcher:
-    """Of the entries that fit a place, the one with the most `worth` (in nats), letters and likelihood is found."""
+    """Of the entries that fit a place, the one with the most `worth` (in nats), letters and likelihood is found.
+
+    An entry whose worth is below 0 is found only as it is written.
+    """
 
     def __init__(self, entries: Sequence[str], worth: ArrayLike = 0, costs: Bytes | None = None) -> None:
         self.entries, self.costs = entries, letter_costs() if costs is None else costs

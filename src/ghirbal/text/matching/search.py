@@ -43,6 +43,7 @@ LETTER = np.dtype(
         ("searched", "?"),
         ("may_slip", "?"),
         ("unbroken", "?"),
+        ("repeated", "?"),
     ],
     align=True,
 )
@@ -186,6 +187,7 @@ def _add_letters(
             size += 1
         letter = work.letters[size - 1]
         letter["suffix"] = work.after[end - at - 1] if end - at - 1 <= LONGEST_CLITIC else IMPOSSIBLE
+        letter["repeated"] = at > letter["place"]
         letter["last"], letter["fragments"], letter["searched"] = last, fragments, searched
         letter["may_slip"], letter["unbroken"] = may_slip, unbroken
     return size
@@ -225,9 +227,10 @@ def _find_disguised(start: int, first: int, size: int, index: Index, work: Works
                 and letter["searched"]
                 and (usual or (alone and letters > 2 and min(before, after) < _UNUSUAL))
             ):
-                stretched = letter["place"] - opening["place"] >= letters
+                stretched = letter["repeated"] or letter["place"] - opening["place"] >= letters
                 spent, clitics = _GAP * (not alone) + _REPEAT * stretched, min(before, _GLUED) + min(after, _GLUED)
-                slips = slipping and usual and letter["may_slip"] and after < _UNUSUAL and letters > 2
+                # A slip that doubles a letter looks like a repeat and a dropped letter.
+                slips = slipping and usual and letter["may_slip"] and after < _UNUSUAL and letters + stretched > 2
                 _offer_marked(
                     work.seen[head : head + letters],
                     slips,
@@ -254,7 +257,7 @@ def _offer_marked(
     match: np.void,
 ) -> None:
     forms, size = index.forms, len(seen)
-    for length in range(max(size - 1, 3) if slips else size, size + slips + 1):
+    for length in range(size - (slips and size > 3), size + slips + 1):
         row = FITS if not slips else WRONG if length == size else DROPPED if length > size else STRAY
         for block in range(forms.firsts[length] // 64, forms.firsts[length + 1] // 64):
             # A form whose last letter was dropped has shown no slip yet.
@@ -263,7 +266,7 @@ def _offer_marked(
                 form = 64 * block + count_bits((fit - _ONE) & ~fit)
                 fit &= fit - _ONE
                 entry = forms.entries[form]
-                if entry >= 0:
+                if entry >= 0 and index.worth[entry] >= 0:
                     cost, dearest = cheapest(seen, forms.letters[form], length, forms.costs)
                     if cost + spent <= min(5 * NAT * (length - 1) + NAT, _DEAREST):
                         _offer(
