@@ -158,9 +158,9 @@ class Estimator(ABC):
     def expect(self, texts: float) -> None:  # noqa: B027
         """Told before a job how many texts it may ask about, so that it can say what that costs."""
 
-    def with_guesses(self, text: str) -> str:
-        """A raw post with the words that `logits` guessed, if it `guesses`, in the place of their disguises."""
-        return text
+    def with_guesses(self, texts: Sequence[str]) -> list[str]:
+        """Raw posts with the words that `logits` guessed, if it `guesses`, in the place of their disguises."""
+        return list(texts)
 
     def copy(self) -> Self:
         return copy.copy(self)

@@ -129,9 +129,9 @@ class Model:
         """Whether more than the profile guesses at disguises."""
         return self.estimator.guesses or self.prior_ is not None
 
-    def with_guesses(self, text: str) -> str:
-        """A post with the network's guesses in the place of the words that it took for disguises."""
-        return (self.prior_.network if self.prior_ else self.estimator).with_guesses(text)
+    def with_guesses(self, texts: Sequence[str]) -> list[str]:
+        """`texts` with the network's guesses in the place of the words that it took for disguises."""
+        return (self.prior_.network if self.prior_ else self.estimator).with_guesses(texts)
 
     def has_seen(self, texts: Iterable[str]) -> NDArray[np.bool_]:
         """Whether each of `texts` is a public post that the ready model learned from, if this model rests on that."""

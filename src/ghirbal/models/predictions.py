@@ -42,7 +42,7 @@ class Assessor(Protocol):
     @property
     def guesses(self) -> bool: ...
 
-    def with_guesses(self, text: str) -> str: ...
+    def with_guesses(self, texts: Sequence[str]) -> list[str]: ...
 
     def reader(self, guessing: bool = True) -> Profile: ...
 
@@ -103,10 +103,10 @@ def classify(model: Assessor, texts: Sequence[str], readings: bool) -> Predictio
 
 
 def _readings(model: Assessor, texts: Sequence[str], guessed: Mask, illegible: Mask) -> list[str]:
-    shown = [
-        model.with_guesses(text) if guess else text for text, guess in zip(texts, guessed & ~illegible, strict=True)
-    ]
-    return shown_readings(shown, model.reader(), guessed, illegible)
+    shown = np.array(texts, object)
+    if (rows := guessed & ~illegible).any():
+        shown[rows] = model.with_guesses(shown[rows].tolist())
+    return shown_readings(shown.tolist(), model.reader(), guessed, illegible)
 
 
 def _rests_on_a_guess(model: Assessor, written: Packed, reading: Reading, decisions: NDArray[np.str_]) -> Mask:

@@ -1,5 +1,6 @@
 """A small network over the letters of each word, how common it is, and the abusive words that it may be."""
 
+from collections.abc import Sequence
 from compression import zstd
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,8 +94,8 @@ class Chars(Estimator):
     def logits(self, texts: Texts, task: Task) -> Scores:
         return self.weights_.logits(self.reader_(texts.prepared, texts.guessing)).astype(np.float64)
 
-    def with_guesses(self, text: str) -> str:
-        return with_guesses(text, get_profile(self.defence), self.reader_, self.weights_)
+    def with_guesses(self, texts: Sequence[str]) -> list[str]:
+        return with_guesses(texts, get_profile(self.defence), self.reader_, self.weights_)
 
     def count_parameters(self) -> int:
         return sum(array.size for array in self.weights_)

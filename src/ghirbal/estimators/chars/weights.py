@@ -37,7 +37,7 @@ class Weights(NamedTuple):
         return logits
 
     def read(self, bags: Bags) -> tuple[Floats, Offsets, Floats]:
-        """Each word's embedding and one of zeros; the words that have several readings; and the share of each reading."""
+        """Each word's embedding, and one of zeros; the words with several readings; and each reading's share."""
         sums = add_rows(bags.columns, padded(bags.ends), self.codes, self.scales).reshape(-1, BAGS, self.codes.shape[1])
         (words, barred), embedded = bags.choices(), sums[:, AS_WRITTEN].copy()
         readings, around = sums[words], embedded[neighbours(bags.posts // BAGS)[words, ::2]]
