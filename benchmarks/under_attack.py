@@ -22,7 +22,7 @@ from benchmarks.harness import SHARED, Figure
 
 RELEASE = "1d13d23"
 SETS = os.environ.get("ATTACK_SETS", "osact4 lhsab mpold saudi").replace(",", " ").split()
-POSTS, LONGEST = int(os.environ.get("ATTACK_POSTS", "200")), int(os.environ.get("ATTACK_LONGEST", "140"))
+POSTS, LONGEST = int(os.environ.get("ATTACK_POSTS", "200")), int(os.environ.get("ATTACK_LONGEST", "100"))
 ROOT, SCRIPT = Path(__file__).parents[1], Path(__file__).with_name("_attack_run.py")
 
 
