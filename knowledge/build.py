@@ -23,7 +23,7 @@ TEACHERS = {
 }
 TAUGHT = " ".join(f"--teacher {name}" for name in TEACHERS)
 STUDENT = (
-    f"{CHARS} {TAUGHT} --corpus corpus.txt --set epochs=2 --set disguised=0.4 --set searched=4000 --set threshold=0.3"
+    f"{CHARS} {TAUGHT} --corpus corpus.txt --set epochs=2 --set disguised=0.4 --set searched=2500 --set threshold=0.3"
 )
 
 

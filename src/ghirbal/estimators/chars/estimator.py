@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from compression import zstd
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -81,13 +81,15 @@ class Chars(Estimator):
             table = Table(len(self.reader_.vocabulary.hashes), self.dim, self.embedding_rate, task.seed)
             module = CharsModule(table, self.channels, training.targets.shape[1], self.dropout)
         batch_size = min(self.batch_size, len(prepared) // _LEAST_STEPS + 1)
-        disguised, search_epochs = (self.disguised, self.search_epochs) if task.defended else (0, 0)
-        lesson = CharsLesson(
-            module, self.reader_, training, prepared, task, batch_size, disguised, self.searched, self.epochs
-        )
-        self.history_ = train(
-            lesson, Schedule(self.epochs + search_epochs, self.learning_rate, self.weight_decay, 0.05, seed=task.seed)
-        )
+        disguised = self.disguised if task.defended else 0
+        lesson = CharsLesson(module, self.reader_, training, prepared, task, batch_size, disguised, self.searched)
+        schedule = Schedule(self.epochs, self.learning_rate, self.weight_decay, 0.05, seed=task.seed)
+        self.history_ = train(lesson, schedule)
+        if task.defended and self.search_epochs:
+            # Free to change, the other layers would learn to judge a post by its topic once its insult is hidden.
+            module.freeze_all_but_the_gate()
+            lesson.searching = True
+            train(lesson, replace(schedule, epochs=self.search_epochs, weight_decay=0))
         self.weights_ = module.weights()
         return HeldOut(held, self.logits(Texts.of([prepared[row] for row in held]), task))
 

@@ -162,6 +162,21 @@ def _as_word(
 
 
 @inline
+def _as_listed(
+    match: np.void,
+    previous: np.uint64,
+    evidence: Evidence,
+    tables: Tables,
+    view: CodePoints,
+    hashes: Hashes,
+    count: int,
+) -> int:
+    """The features that the entry would have if it stood here as it is listed."""
+    first_word, after_entry = evidence.entries.posts[match["entry"]], _as_entry(match, evidence, hashes, count)
+    return _as_word(evidence.entries, first_word, previous, tables, view, hashes, after_entry)
+
+
+@inline
 def _as_guess(match: np.void, word: int, evidence: Evidence, hashes: Hashes, count: int) -> int:
     """How far the word is from the entry, and how near to an innocent word."""
     ranks, group = evidence.ranks[word], wide(evidence.groups[match["entry"]])
@@ -186,11 +201,18 @@ def _nearest(ranks: Ranks) -> int:
 def _hash_words(
     words: Words, evidence: Evidence, guessing: bool, tables: Tables, view: CodePoints, hashes: Hashes, ends: Offsets
 ) -> None:
-    count, previous, innocent_to, certain_to, guessed_to = 0, np.uint64(0), -1, -1, -1
+    count, previous, innocent_to, certain_to, guessed_to, spelt_to = 0, np.uint64(0), -1, -1, -1, -1
     for word in range(len(words.gaps)):
         start, end, gap = words.bounds[word], words.bounds[word + 1], wide(words.gaps[word])
         written, disguised = evidence.matches[word, WRITTEN], evidence.matches[word, DISGUISED]
         band, previous = _band(evidence.ranks[word, OWN]), np.uint64(0) if gap == POST_START else previous
+        # An entry that is spelt out letter by letter is that word, and its other letters are nothing.
+        is_spelt = word > spelt_to and disguised["certain"] and disguised["last"] - word + 1 >= disguised["letters"] > 2
+        if is_spelt:
+            count, spelt_to = _as_listed(disguised, previous, evidence, tables, view, hashes, count), disguised["last"]
+        if word <= spelt_to:
+            ends[BAGS * word + 1 : BAGS * word + BAGS + 1] = count
+            continue
         hashes[count] = _describing(_STANDING, band, min(end - start, 7), 4 * tables.kinds[words.letters[start]] + gap)
         hashes[count + 1] = _describing(_INSIDE, 0, 0, 0)
         count += 1 + (word <= guessed_to)
@@ -211,10 +233,7 @@ def _hash_words(
         hashes[count] = _describing(_NEAR, nearest, _band(ranks[nearest]), band)
         count = ends[BAGS * word + AS_WRITTEN + 1] = count + (nearest != OWN)
         if is_guessed:
-            count = _as_entry(disguised, evidence, hashes, count)
-            count = _as_word(
-                evidence.entries, evidence.entries.posts[disguised["entry"]], previous, tables, view, hashes, count
-            )
+            count = _as_listed(disguised, previous, evidence, tables, view, hashes, count)
         ends[BAGS * word + AS_ENTRY + 1] = count
         if nearest != OWN:
             count = _as_word(

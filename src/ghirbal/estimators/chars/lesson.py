@@ -46,8 +46,7 @@ class CharsLesson:
     # The share of the posts that get a random disguise in an epoch, and the number searched in an epoch of search.
     disguised: float
     searched: int
-    # The epochs before those against the search.
-    learning_epochs: int
+    searching: bool = False
 
     def __post_init__(self) -> None:
         rows, self.held = self.training.split()
@@ -68,10 +67,9 @@ class CharsLesson:
         """An example is a place in `_rows`. Those past its end are this epoch's disguised copies."""
         draws, count, chances = Random(int(rng.integers(2**32))), len(self._rows), self._weights / self._weights.sum()
         plain, wanted, found = np.arange(count), int(self.disguised * count), list[tuple[int, str]]()
-        steps = math.ceil((count + wanted) / self.batch_size)
-        if self._epochs >= self.learning_epochs:
-            # Against a search it learns only how to weigh a guess. Free to, it would learn these posts by heart.
-            self.module.table.freeze(self._naming)
+        size = (1 + 2 * _PLAIN_TO_FOUND) * _FOUND_KEPT * min(self.searched, len(self._worth_hiding))
+        steps = math.ceil((size + 1 if self.searching else count + wanted) / self.batch_size)
+        if self.searching:
             self._found += self._search(rng.permutation(self._worth_hiding)[: self.searched], draws)
             found = self._found[-_FOUND_KEPT * self.searched :]
             wanted = _PLAIN_TO_FOUND * len(found) + steps

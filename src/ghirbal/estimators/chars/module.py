@@ -29,7 +29,7 @@ class CharsModule(nn.Module):
         tensor, posts = partial(torch.as_tensor, device=self.head.weight.device), bags.posts // BAGS
         ends, around = padded(bags.ends), tensor(neighbours(posts))
         sums = tensor(self.table.sums(bags.columns, ends))
-        if self.training:
+        if self.training and self.head.weight.requires_grad:
             # The loss is a mean over the posts, and the table's steps must not depend on their number.
             sums.requires_grad_().register_hook(
                 lambda found: self.table.learn(bags.columns, ends, _array(found) * (len(posts) - 1))
@@ -42,6 +42,10 @@ class CharsModule(nn.Module):
         first = self.near(embedded.index_select(0, around.flatten()).view(len(around), self.near.in_features)).relu()
         pooled = _Pool.apply((first + self.deep(first).relu()).float(), posts)
         return self.head(self.dropout(pooled)), leanings
+
+    def freeze_all_but_the_gate(self) -> None:
+        for layer in (self.near, self.deep, self.head):
+            layer.requires_grad_(False)
 
     def weights(self) -> Weights:
         layers = (

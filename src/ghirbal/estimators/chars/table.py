@@ -10,7 +10,6 @@ from ghirbal.text.packed import Offsets
 
 # Gradients well below this move a new row little, so that posts which are right already teach it nothing.
 _LEAST_GRADIENT = 0.03
-_FROZEN = 1e30
 
 
 class Table:
@@ -24,9 +23,6 @@ class Table:
 
     def learn(self, columns: Columns, words: Offsets, gradients: Floats) -> None:
         _step(columns, words, gradients, self._rate, self.rows, self._squares)
-
-    def freeze(self, rows: NDArray[np.bool_]) -> None:
-        self._squares[rows] = _FROZEN
 
     def rounded(self) -> tuple[NDArray[np.int8], Floats]:
         """A byte for each number, and a scale for each row."""
@@ -43,8 +39,6 @@ def _step(columns: Columns, words: Offsets, gradients: Floats, rate: float, rows
         for at in range(len(gradient)):
             size += gradient[at] * gradient[at]
         for column in columns[words[word] : words[word + 1]]:
-            if squares[column] >= _FROZEN / 2:
-                continue
             squares[column] += size
             row, step = rows[column], np.float32(rate) / np.sqrt(squares[column])
             for at in range(len(gradient)):
