@@ -15,10 +15,11 @@ from ghirbal.text.hashing import MIX, Hashes
 from ghirbal.text.matching.search import DISGUISED, WRITTEN
 from ghirbal.text.matching.words import cut, stretch_keys
 from ghirbal.text.packed import Offsets, Packed
+from ghirbal.text.restoration.step import Restore
 
 _FILE = "prior.safetensors"
 _SURE = 1.0
-_PROFILE = get_profile(Chars.defence)
+PROFILE = get_profile(Chars.defence)
 
 
 class Opinion(NamedTuple):
@@ -32,8 +33,8 @@ class Opinion(NamedTuple):
     is_entry: np.typing.NDArray[np.bool_]
 
 
-def opinion_of(network: Chars, written: Packed, guessing: bool = True) -> Opinion:
-    words = cut(_PROFILE.apply(written))
+def opinion_of(network: Chars, normalised: Packed, guessing: bool = True) -> Opinion:
+    words = cut(normalised)
     evidence = network.reader_.lists.evidence(words)
     pooled = network.weights_.pooled(network.reader_.bags(words, evidence, guessing))
     logits = pooled @ network.weights_.head + network.weights_.head_bias
@@ -65,7 +66,11 @@ class Prior:
     corrections: Scores
 
     def blended(self, logits: Scores, texts: Texts, task: Task) -> Scores:
-        opinion = opinion_of(self.network, texts.written, texts.guessing)
+        normalised, restore = PROFILE.apply(texts.written), task.profile.find(Restore)
+        # The network reads a word at a time, so a post that is disguised throughout is read for it first.
+        opinion = opinion_of(
+            self.network, restore.unswapped(normalised) if restore and texts.guessing else normalised, texts.guessing
+        )
         posts, places = places_of(opinion, self.keys)
         blended: Scores = self.own * logits + opinion.features @ self.weights
         blended[:, list(task.harmful)] += np.bincount(posts, self.corrections[places], len(logits))[:, None]

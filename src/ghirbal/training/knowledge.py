@@ -13,7 +13,7 @@ from ghirbal.estimators.examples import HeldOut, Training
 from ghirbal.estimators.privacy import FEWEST_POSTS, by_source
 from ghirbal.estimators.scores import Scores, log_of, per_class, softmax
 from ghirbal.models import Model
-from ghirbal.models.prior import Opinion, Prior, opinion_of, places_of
+from ghirbal.models.prior import PROFILE, Opinion, Prior, opinion_of, places_of
 from ghirbal.models.ready import ready_model
 from ghirbal.progress import log
 from ghirbal.text.hashing import Hashes
@@ -86,7 +86,7 @@ def _read(network: Chars, texts: Sequence[str], sources: Offsets) -> tuple[Score
 
 
 def _opinion(network: Chars, texts: Sequence[str]) -> Opinion:
-    parts = [opinion_of(network, pack(chunk)) for chunk in chunks(texts)]
+    parts = [opinion_of(network, PROFILE.apply(pack(chunk))) for chunk in chunks(texts)]
     starts = np.cumsum([0, *(len(part.features) for part in parts[:-1])])
     moved = [part._replace(posts=part.posts + start) for part, start in zip(parts, starts, strict=True)]
     return Opinion(*map(np.concatenate, zip(*moved, strict=True)))
