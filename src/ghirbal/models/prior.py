@@ -9,12 +9,13 @@ from safetensors.numpy import load_file, save_file
 
 from ghirbal.estimators.base import Task, Texts
 from ghirbal.estimators.chars.estimator import Chars
-from ghirbal.estimators.scores import Scores
+from ghirbal.estimators.scores import Scores, harm_margin
 from ghirbal.text import get_profile
 from ghirbal.text.hashing import MIX, Hashes
 from ghirbal.text.matching.search import DISGUISED, WRITTEN
 from ghirbal.text.matching.words import cut, stretch_keys
 from ghirbal.text.packed import Offsets, Packed
+from ghirbal.text.restoration.display import careful_reading
 from ghirbal.text.restoration.step import Restore
 
 _FILE = "prior.safetensors"
@@ -67,14 +68,23 @@ class Prior:
 
     def blended(self, logits: Scores, texts: Texts, task: Task) -> Scores:
         normalised, restore = PROFILE.apply(texts.written), task.profile.find(Restore)
-        # The network reads a word at a time, so a post that is disguised throughout is read for it first.
-        opinion = opinion_of(
-            self.network, restore.unswapped(normalised) if restore and texts.guessing else normalised, texts.guessing
-        )
+        if restore is None or not texts.guessing:
+            return self.own * logits + self._added(normalised, texts.guessing, task)
+        # The network and restoration miss different disguises, so the more harmful of their readings counts.
+        unswapped, restored = restore.unswapped(normalised), careful_reading(task.profile).apply(normalised)
+        added, rows = self._added(unswapped, True, task), np.flatnonzero(restored.differs_from(unswapped))
+        if len(rows):
+            other, classes = self._added(restored.take(rows), True, task), len(task.classes)
+            worse = harm_margin(other[:, :classes], task.harmful) > harm_margin(added[rows, :classes], task.harmful)
+            added[rows[worse]] = other[worse]
+        return self.own * logits + added
+
+    def _added(self, normalised: Packed, guessing: bool, task: Task) -> Scores:
+        opinion = opinion_of(self.network, normalised, guessing)
         posts, places = places_of(opinion, self.keys)
-        blended: Scores = self.own * logits + opinion.features @ self.weights
-        blended[:, list(task.harmful)] += np.bincount(posts, self.corrections[places], len(logits))[:, None]
-        return blended
+        added: Scores = opinion.features @ self.weights
+        added[:, list(task.harmful)] += np.bincount(posts, self.corrections[places], len(added))[:, None]
+        return added
 
     def save(self, folder: Path) -> dict[str, Any]:
         """The network is saved too, so that a later ready model changes no answer."""

@@ -11,6 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch.nn import functional
 
+from ghirbal.disguises.spelling import is_arabic
 from ghirbal.estimators.base import Task
 from ghirbal.estimators.chars.features import AS_WRITTEN, BAGS
 from ghirbal.estimators.chars.module import CharsModule
@@ -32,7 +33,7 @@ _SURE, _PLAINLY_HARMLESS, _PADDED, _EMPTIED = 0.8, 0.05, 0.2, 0.005
 _SEARCHED_TOGETHER = 500
 # An epoch against the search keeps this many disguises for each post searched, and has this many plain posts and as
 # many random disguises for each of them.
-_FOUND_KEPT, _PLAIN_TO_FOUND = 5, 3
+_FOUND_KEPT, _PLAIN_TO_FOUND = 3, 7
 
 
 @dataclass
@@ -54,7 +55,9 @@ class CharsLesson:
         self._plain, self._naming = self._read(self.prepared), self.reader.vocabulary.is_word()
         targets = self.training.targets[self._rows]
         sure = targets[:, list(self.task.harmful)].sum(axis=1) if self.task.harmful else targets.max(axis=1)
-        self._worth_hiding = np.flatnonzero(sure >= _SURE)
+        # Arabizi has no fixed spelling, so a gate that was wary of it would doubt every word.
+        in_arabic = [not self.task.harmful or is_arabic(self.prepared[row]) for row in self._rows]
+        self._worth_hiding = np.flatnonzero((sure >= _SURE) & in_arabic)
         self._is_padding = (sure < _PLAINLY_HARMLESS) & ~(targets[:, self.training.classes :] > 0.5).any(axis=1)
         self._padding = self._rows[self._is_padding].tolist()
         self._epochs = 0

@@ -56,6 +56,8 @@ _GLUED, _GAP, _REPEAT = 7 * NAT, NAT, NAT
 # A slip and two changed letters.
 _DEAREST = 21 * NAT
 _MOST_WORDS, _MOST_FRAGMENTS, _MOST_COMMON = 5, 3, 2
+# A reading that needs no guess is preferred by this much.
+_CERTAINTY = 8 * NAT
 _ONE = np.uint64(1)
 
 
@@ -145,7 +147,7 @@ def _takes(letters: int, prefix: int, suffix: int) -> bool:
 def _offer(
     match: np.void, index: Index, entry: int, last: int, letters: int, cost: int, clitics: int, certain: bool
 ) -> None:
-    merit = index.worth[entry] + 3 * NAT * letters // 2 - cost - clitics // 2
+    merit = index.worth[entry] + 3 * NAT * letters // 2 - cost - clitics // 2 + _CERTAINTY * (certain and letters > 2)
     if match["entry"] < 0 or merit > match["merit"]:
         match["entry"], match["last"], match["merit"], match["letters"] = entry, last, merit, letters
         match["cost"], match["clitics"], match["certain"] = cost, clitics, certain

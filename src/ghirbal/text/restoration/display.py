@@ -50,13 +50,13 @@ def restore(text: str | Iterable[str], profile: Profile | None = None) -> str | 
     """
     if isinstance(text, str):
         return restore([text], profile)[0]
-    step = _careful(profile)
+    step = careful_reading(profile)
     return [restored for chunk in chunks(as_texts(text)) for restored in _restored(chunk, step)]
 
 
 def shown_readings(texts: Sequence[str], reader: Profile, guessed: Mask, unreadable: Mask) -> list[str]:
     """Each post as it was read. Only those that a guess decided show the wary reading's guesses."""
-    shown, wary, careful = list(texts), reader.find(Restoring), _careful(reader)
+    shown, wary, careful = list(texts), reader.find(Restoring), careful_reading(reader)
     first = reader.find(Restore) or careful.step
     plain, guessing = ([wary.certain(), careful], [Restoring(first, first.lexicon), wary]) if wary else ([careful],) * 2
     for rows, steps in ((~guessed & ~unreadable, plain), (guessed & ~unreadable, guessing)):
@@ -68,7 +68,7 @@ def shown_readings(texts: Sequence[str], reader: Profile, guessed: Mask, unreada
     return shown
 
 
-def _careful(profile: Profile | None) -> Restoring:
+def careful_reading(profile: Profile | None) -> Restoring:
     step = _widened((profile and profile.find(Restore)) or _shipped()[0])
     return Restoring(step, step.lexicon)
 
