@@ -72,7 +72,10 @@ class Prior:
             return self.own * logits + self._added(normalised, texts.guessing, task)
         # The network and restoration miss different disguises, so the more harmful of their readings counts.
         unswapped, restored = restore.unswapped(normalised), careful_reading(task.profile).apply(normalised)
-        added, rows = self._added(unswapped, True, task), np.flatnonzero(restored.differs_from(unswapped))
+        added, rows = (
+            self._added(unswapped, True, task),
+            np.flatnonzero(list(map(str.__ne__, restored.texts(), unswapped.texts(), strict=True))),
+        )
         if len(rows):
             other, classes = self._added(restored.take(rows), True, task), len(task.classes)
             worse = harm_margin(other[:, :classes], task.harmful) > harm_margin(added[rows, :classes], task.harmful)
