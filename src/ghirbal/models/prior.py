@@ -45,7 +45,9 @@ def opinion_of(network: Chars, normalised: Packed, guessing: bool = True) -> Opi
     entries = np.where((written_entries < 0) & disguised["certain"], disguised["entry"], written_entries)
     posts = np.repeat(np.arange(len(pooled)), np.diff(words.posts))
     keys = np.append(stretch_keys(words.sums, words.bounds), MIX * evidence.entry_keys[entries[entries >= 0]])
-    return Opinion(features, keys, np.append(posts, posts[entries >= 0]), np.arange(len(keys)) >= len(posts))
+    return Opinion(
+        features.astype(np.float64), keys, np.append(posts, posts[entries >= 0]), np.arange(len(keys)) >= len(posts)
+    )
 
 
 def places_of(opinion: Opinion, keys: Hashes) -> tuple[Offsets, Offsets]:
