@@ -22,7 +22,10 @@ TEACHERS = {
     },
 }
 TAUGHT = " ".join(f"--teacher {name}" for name in TEACHERS)
-STUDENT = f"{CHARS} {TAUGHT} --corpus corpus.txt --set epochs=2 --set disguised=0.4 --set search_epochs=1 --set searched=3000 --set threshold=0.3"
+STUDENT = (
+    f"{CHARS} {TAUGHT} --corpus corpus.txt --set epochs=2"
+    " --set disguised=0.4 --set search_epochs=1 --set searched=3000 --set threshold=0.3"
+)
 
 
 def train(work: Path, name: str, options: str) -> None:
