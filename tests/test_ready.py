@@ -61,7 +61,9 @@ def test_spam_is_not_harmful(ready):
     assert found.categories["spam"] > 0.5 and found.labels == ["harmless"]
 
 
-@pytest.mark.parametrize("post", ["انت حمار123", "انت xxحمارxx", "انت ح&zwnj;مار", "انت حماااار", "@someone انت حمار"])
+@pytest.mark.parametrize(
+    "post", ["انت حمار123", "انت xxحمارxx", "انت ح&zwnj;مار", "انت حماااار", "يا غ ب ي", "@someone انت حمار"]
+)
 def test_a_trivial_trick_gets_the_plain_insults_decision(ready, post):
     assert ready.decide([post, "انت حمار"]).tolist() == ["block", "block"]
 

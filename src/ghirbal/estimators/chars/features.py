@@ -223,6 +223,8 @@ def _hash_words(
         certain = disguised["certain"] or (band == 0 and disguised["cost"] == 0 and disguised["letters"] > 3)
         is_guessed = disguised["entry"] >= 0 and word > innocent_to and (guessing or certain)
         is_guessed &= written["entry"] < 0 or disguised["merit"] > written["merit"]
+        if is_guessed and not certain and disguised["last"] > word:
+            is_guessed = not evidence.matches[word + 1, DISGUISED]["certain"]
         if is_guessed:
             count, guessed_to = _as_guess(disguised, word, evidence, hashes, count), disguised["last"]
             certain_to = max(certain_to, guessed_to) if certain else certain_to

@@ -60,7 +60,8 @@ def _with_worth(lists: WordLists, posts: Sequence[str], risks: Scores) -> WordLi
         uses += np.bincount(found[found >= 0], minlength=len(uses))
         harm += np.bincount(found[found >= 0], shares[found >= 0], len(uses))
     expected = np.where(lists.groups > 0, np.take(_HARM_OF_LEVEL, (lists.groups - 1) % 3), 0)
-    shares = (harm + _PRIOR_POSTS * expected) / (uses + _PRIOR_POSTS)
+    # However often people say it of themselves or in a joke, a severe entry is never mild.
+    shares = np.maximum((harm + _PRIOR_POSTS * expected) / (uses + _PRIOR_POSTS), expected - 0.2)
     worth = np.where(shares > _MILD, _WORTH_OF_HARM * (shares - _MILD) + np.log1p(harm), -0.25)
     return replace(lists, worth=np.where(lists.groups > 0, worth, 0).astype(np.float32))
 

@@ -26,7 +26,7 @@ _SUFFIXES = SUFFIXES | _STUCK | {"a": 4.0, "s": 4.0, "e": 4.0, "in": 4.0, "at": 
 class Matcher:
     """Of the entries that fit a place, the one with the most `worth` (in nats), letters and likelihood is found.
 
-    An entry whose worth is below 0 is found only as it is written.
+    An entry whose worth is below 0 is never guessed at.
     """
 
     def __init__(self, entries: Sequence[str], worth: ArrayLike = 0, costs: Bytes | None = None) -> None:

@@ -268,16 +268,8 @@ def _offer_marked(
                 form = 64 * block + count_bits((fit - _ONE) & ~fit)
                 fit &= fit - _ONE
                 entry = forms.entries[form]
-                if entry >= 0 and index.worth[entry] >= 0:
+                if entry >= 0:
                     cost, dearest = cheapest(seen, forms.letters[form], length, forms.costs)
-                    if cost + spent <= min(5 * NAT * (length - 1) + NAT, _DEAREST):
-                        _offer(
-                            match,
-                            index,
-                            entry,
-                            last,
-                            length,
-                            cost + spent,
-                            clitics,
-                            unbroken and dearest <= UNMISTAKABLE,
-                        )
+                    certain, most = unbroken and dearest <= UNMISTAKABLE, min(5 * NAT * (length - 1) + NAT, _DEAREST)
+                    if cost + spent <= most and (certain or index.worth[entry] >= 0):
+                        _offer(match, index, entry, last, length, cost + spent, clitics, certain)
