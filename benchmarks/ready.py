@@ -26,7 +26,7 @@ import json, sys, time
 from arabic_toxic import classify_many
 classify_many(["مرحبا"])
 texts, start = json.load(sys.stdin), time.perf_counter()
-print(json.dumps([[bool(one.is_toxic) for one in classify_many(texts)], time.perf_counter() - start]))
+print(json.dumps([[bool(one["is_toxic"]) for one in classify_many(texts)], time.perf_counter() - start]))
 """
 
 
@@ -45,7 +45,11 @@ def macro_f1(truth, found) -> float:
 def arabic_toxic(texts: list[str]) -> tuple[list[bool], float] | None:
     if python := os.environ.get("ARABIC_TOXIC_PYTHON"):
         one_core = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        return json.loads(subprocess.check_output([python, "-c", PEER], input=json.dumps(texts).encode(), env=one_core))
+        return json.loads(
+            subprocess.check_output(
+                [python, "-W", "ignore", "-c", PEER], input=json.dumps(texts).encode(), env=one_core
+            )
+        )
     return None
 
 

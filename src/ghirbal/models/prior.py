@@ -37,8 +37,7 @@ class Opinion(NamedTuple):
 def opinion_of(network: Chars, normalised: Packed, guessing: bool = True) -> Opinion:
     words = cut(normalised)
     evidence = network.reader_.lists.evidence(words)
-    pooled = network.weights_.pooled(network.reader_.bags(words, evidence, guessing))
-    logits = pooled @ network.weights_.head + network.weights_.head_bias
+    logits, pooled = network.judge(network.reader_.bags(words, evidence, guessing), harmful=(0,), classes=2)
     margin = logits[:, 0] - logits[:, 1]
     features = np.column_stack([margin, np.maximum(margin - _SURE, 0), logits[:, 2:], pooled, np.ones(len(pooled))])
     written_entries, disguised = evidence.matches[:, WRITTEN]["entry"], evidence.matches[:, DISGUISED]

@@ -12,9 +12,9 @@ from safetensors.numpy import load_file, save_file
 from ghirbal.errors import InputError
 from ghirbal.estimators.base import AttackBudget, Estimator, Expense, Task, Texts
 from ghirbal.estimators.chars.guesses import with_guesses
-from ghirbal.estimators.chars.reader import Reader, WordLists
+from ghirbal.estimators.chars.reader import Bags, Reader, WordLists
 from ghirbal.estimators.chars.table import Table
-from ghirbal.estimators.chars.weights import Weights
+from ghirbal.estimators.chars.weights import Floats, Weights
 from ghirbal.estimators.examples import HeldOut, Training
 from ghirbal.estimators.privacy import by_source, countable
 from ghirbal.estimators.scores import Scores
@@ -25,6 +25,7 @@ from ghirbal.text.hashing import Vocabulary
 _ARRAYS, _WORDS = "chars.safetensors", "chars-words.txt.zst"
 # Few posts get smaller batches, so that an epoch still has this many steps.
 _LEAST_STEPS = 60
+_NO_WORDS = -6.0
 
 
 @dataclass(eq=False, kw_only=True)
@@ -94,7 +95,14 @@ class Chars(Estimator):
         return HeldOut(held, self.logits(Texts.of([prepared[row] for row in held]), task))
 
     def logits(self, texts: Texts, task: Task) -> Scores:
-        return self.weights_.logits(self.reader_(texts.prepared, texts.guessing)).astype(np.float64)
+        return self.judge(self.reader_(texts.prepared, texts.guessing), task.harmful, len(task.classes))[0]
+
+    def judge(self, bags: Bags, harmful: tuple[int, ...], classes: int) -> tuple[Scores, Floats]:
+        """The logits, and the pooled features that they come from. A post with no words does no harm."""
+        pooled = self.weights_.pooled(bags := bags.without_empty_words())
+        logits = (pooled @ self.weights_.head + self.weights_.head_bias).astype(np.float64)
+        logits[np.ix_(np.diff(bags.posts) == 0, [*harmful, *range(classes, logits.shape[1])])] = _NO_WORDS
+        return logits, pooled
 
     def with_guesses(self, texts: Sequence[str]) -> list[str]:
         return with_guesses(texts, get_profile(self.defence), self.reader_, self.weights_)

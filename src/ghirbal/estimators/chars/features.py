@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ghirbal.jit import inline, tight_kernel, wide
-from ghirbal.text.characters import kinds
+from ghirbal.text.characters import ARABIC, DIGIT, kinds
 from ghirbal.text.hashing import IS_WORD, MIX, Hashes, mix
 from ghirbal.text.matching.known import ONE_SLIP, OWN, SAME_SHAPE, UNKNOWN, WITH_NEXT, Ranks, shapes
 from ghirbal.text.matching.search import DISGUISED, WRITTEN, Matches
@@ -23,9 +23,11 @@ from ghirbal.text.restoration.prices import NAT
 AS_WRITTEN, AS_ENTRY, AS_COMMON = range(3)
 BAGS = 3
 # Only the start of an endless word is read.
-_MOST_LETTERS = 24
+_MOST_LETTERS, _MOST_STUCK = 24, 4
 _FEATURES_PER_LETTER, _FEATURES_PER_WORD = 7, 36
 _EDGE = 32
+# The band of frequency that most insults are in.
+_USUAL_BAND = 4
 # Consonants that sound alike, in both scripts. An h after the second letters makes the first: sh, kh, gh.
 _SOUNDS = "بپbp تطt6 جچjg حه7h خ5x دذضظd رr زz سصثs ش4 ع3 غ8 فڤfv قكگkqc9 لl مm نn"
 _WITH_H = {"س": "ش", "ق": "خ", "ج": "غ", "ت": "س", "د": "د"}
@@ -189,6 +191,23 @@ def _as_guess(match: np.void, word: int, evidence: Evidence, hashes: Hashes, cou
 
 
 @inline
+def _is_stuck(words: Words, word: int, kind: Bytes) -> bool:
+    """Whether it is a few digits or Latin letters written against an Arabic word."""
+    start, end = words.bounds[word], words.bounds[word + 1]
+    if end - start > _MOST_STUCK or not DIGIT <= kind[words.letters[start]] < ARABIC:
+        return False
+    follows = words.gaps[word] != POST_START and words.spans[word - 1, 1] == words.spans[word, 0]
+    leads = (
+        word + 1 < len(words.gaps)
+        and words.gaps[word + 1] != POST_START
+        and words.spans[word + 1, 0] == words.spans[word, 1]
+    )
+    return bool(
+        (follows and kind[words.letters[start - 1]] == ARABIC) or (leads and kind[words.letters[end]] == ARABIC)
+    )
+
+
+@inline
 def _nearest(ranks: Ranks) -> int:
     """The column of the known word that a doubtful one is likeliest to stand for; `OWN` if there is none."""
     for column in (WITH_NEXT, SAME_SHAPE, ONE_SLIP):
@@ -209,8 +228,14 @@ def _hash_words(
         # An entry that is spelt out letter by letter is that word, and its other letters are nothing.
         is_spelt = word > spelt_to and disguised["certain"] and disguised["last"] - word + 1 >= disguised["letters"] > 2
         if is_spelt:
+            letter_kind, count = wide(tables.kinds[words.letters[start]]), count + 1
+            hashes[count - 1] = _describing(
+                _STANDING, _USUAL_BAND, min(wide(disguised["letters"]), 7), 4 * letter_kind + gap
+            )
             count, spelt_to = _as_listed(disguised, previous, evidence, tables, view, hashes, count), disguised["last"]
-        if word <= spelt_to:
+        if word <= spelt_to or (
+            written["entry"] < 0 and not disguised["certain"] and _is_stuck(words, word, tables.kinds)
+        ):
             ends[BAGS * word + 1 : BAGS * word + BAGS + 1] = count
             continue
         hashes[count] = _describing(_STANDING, band, min(end - start, 7), 4 * tables.kinds[words.letters[start]] + gap)

@@ -29,7 +29,7 @@ _WORD_DROPOUT, _FEATURE_DROPOUT = 0.15, 0.15
 _CATEGORY_WEIGHT = 0.5
 # What it costs to misread a word that is as written, an entry, or a common word.
 _READING_WEIGHTS = (0.15, 0.6, 0.2)
-_SURE, _PLAINLY_HARMLESS, _PADDED, _EMPTIED = 0.8, 0.05, 0.2, 0.005
+_SURE, _PLAINLY_HARMLESS, _PADDED = 0.8, 0.05, 0.2
 _SEARCHED_TOGETHER = 500
 # An epoch against the search keeps this many disguises for each post searched, and has this many plain posts and as
 # many random disguises for each of them.
@@ -58,8 +58,8 @@ class CharsLesson:
         # Arabizi has no fixed spelling, so a gate that was wary of it would doubt every word.
         in_arabic = [not self.task.harmful or is_arabic(self.prepared[row]) for row in self._rows]
         self._worth_hiding = np.flatnonzero((sure >= _SURE) & in_arabic)
-        self._is_padding = (sure < _PLAINLY_HARMLESS) & ~(targets[:, self.training.classes :] > 0.5).any(axis=1)
-        self._padding = self._rows[self._is_padding].tolist()
+        is_padding = (sure < _PLAINLY_HARMLESS) & ~(targets[:, self.training.classes :] > 0.5).any(axis=1)
+        self._padding = self._rows[is_padding].tolist()
         self._epochs = 0
         self._found: list[tuple[int, str]] = []
 
@@ -126,9 +126,6 @@ class CharsLesson:
     def _varied(self, at: int, rng: Random) -> str:
         """A harmless post beside another changes nothing, so that padding hides no harm and length adds none."""
         parts = [self.training.texts[self._rows[at]]]
-        # A post with no words is harmless too.
-        if self._is_padding[at] and rng.random() < _EMPTIED:
-            return ""
         if len(self._padding) and rng.random() < _PADDED:
             parts += [self.training.texts[rng.choice(self._padding)] for _ in range(rng.choice((1, 1, 2, 3)))]
             rng.shuffle(parts)

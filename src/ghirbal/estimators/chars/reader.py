@@ -27,6 +27,10 @@ class Bags(NamedTuple):
     ends: Offsets
     posts: Offsets
 
+    def without_empty_words(self) -> Bags:
+        kept = (np.diff(self.ends)[::BAGS] > 0).repeat(BAGS)
+        return Bags(self.columns, self.ends[np.append(True, kept)], np.append(0, kept.cumsum())[self.posts])
+
     def choices(self) -> tuple[Offsets, NDArray[np.float32]]:
         """The words that have more than one reading, and for each bag of theirs 0, or far below if it is no reading."""
         empty = np.diff(self.ends).reshape(-1, BAGS) == 0
