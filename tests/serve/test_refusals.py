@@ -111,6 +111,7 @@ def test_other_sites_pages_cannot_use_the_service(linear):
     ],
 )
 def test_the_command_refuses(cli, monkeypatch, options, message):
+    pytest.importorskip("fastapi", reason="the serve extra is not installed")
     monkeypatch.delenv("GHIRBAL_API_KEY", raising=False)
     done = cli("serve", "absent", "--port", 0, *options)
     assert done.code == 2

@@ -44,6 +44,7 @@ class Keywords(TypedDict, total=False):
     kernels: int | Sequence[int]
     l2: float
     learning_rate: float | None
+    linear_weight: float
     lstm_layers: int
     lstm_units: int
     max_tokens: int

@@ -28,7 +28,9 @@ _OWN, _READY = 0.4, 0.7
 # What the ready model is sure of counts this much more, since the labels may hold no abuse of that kind.
 _SURE, _FIRST_CATEGORY = 0.7, 2
 # How firmly the weights are held there: of logits, of the network's pooled features, and of corrections to words.
-_LOGIT_PULL, _FEATURE_PULL, _WORD_PULL = 8.0, 300.0, 4.0
+_LOGIT_PULL, _FEATURE_PULL, _WORD_PULL = 8.0, 10_000.0, 4.0
+# How much more firmly the categories and the sure margin are held.
+_FIRMNESS = 100
 
 
 def reads_arabic(model: Model) -> bool:
@@ -54,9 +56,18 @@ def build_on_ready(model: Model, training: Training) -> None:
     harm = np.isin(np.arange(classes), policy.harmful)
     scale, targets = policy.scale, training.targets[rows]
     blend = _Blend(
-        scale * logits[:, :classes], features, words, targets[:, :classes], harm, {0: _READY, 1: _SURE}, pulls, is_entry
+        scale * logits[:, :classes],
+        features,
+        words,
+        targets[:, :classes],
+        harm,
+        {0: _READY, 1: _SURE},
+        pulls,
+        is_entry,
     )
-    (own, weights, corrections), held = blend.fitted(parts)
+    # Labels that hold no threats would teach that only an insult is harmful, so these weights hardly move.
+    firm = pulls * np.where((np.arange(len(pulls)) >= 1) & (np.arange(len(pulls)) < named), _FIRMNESS, 1)
+    (own, weights, corrections), held = replace(blend, pulls=firm).fitted(parts)
     if _loss(softmax(held), blend.targets) >= _loss(policy.probabilities(logits), blend.targets):
         log.info("The ready model's knowledge does not help on these labels, so it is left out.")
         return
@@ -68,7 +79,11 @@ def build_on_ready(model: Model, training: Training) -> None:
         (own, weights, _), held = replace(alone, leads=leads, words=words[:, :0], is_entry=is_entry[:0]).fitted(parts)
         owns, columns, helds = [*owns, scale * own], [*columns, np.diff(weights)], [*helds, np.diff(held)]
     model.prior_ = Prior(
-        network, np.array(owns), np.hstack(columns), keys[corrections != 0], corrections[corrections != 0]
+        network,
+        np.array(owns),
+        np.hstack(columns),
+        keys[corrections != 0],
+        corrections[corrections != 0],
     )
     model.seen_ = ready.seen_
     model.settle(HeldOut(rows, np.hstack(helds)), training)
