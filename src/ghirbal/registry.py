@@ -8,7 +8,7 @@ from typing import Any
 from ghirbal.errors import InputError
 
 EXTRA_OF_PACKAGE = dict.fromkeys(("accelerate", "ctranslate2", "tokenizers", "torch", "transformers"), "neural")
-EXTRA_OF_PACKAGE |= dict.fromkeys(("fastapi", "prometheus_client", "pydantic", "starlette", "uvicorn"), "serve")
+EXTRA_OF_PACKAGE |= dict.fromkeys(("fastapi", "prometheus_client", "starlette", "uvicorn"), "serve")
 EXTRA_OF_PACKAGE |= {"optuna": "tune", "ray": "ray"}
 
 
