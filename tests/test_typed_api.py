@@ -28,13 +28,14 @@ model.clasify(["a post"])  # wrong
 PUBLIC = [getattr(module, name) for module in (ghirbal, ghirbal.vectors) for name in module.__all__]
 
 
-def test_a_type_checker_refuses_the_mistakes_and_nothing_else():
+def test_a_type_checker_refuses_the_mistakes_and_nothing_else(tmp_path):
     pytest.importorskip("mypy")
     pytest.importorskip("torch", reason="the source cannot be checked without its extras")
-    command = [sys.executable, "-m", "mypy", "-c", PROGRAM]
+    (program := tmp_path / "program.py").write_text(PROGRAM)
+    command = [sys.executable, "-m", "mypy", program]
     printed = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True).stdout
     wrong = {number for number, line in enumerate(PROGRAM.splitlines(), 1) if line.endswith("# wrong")}
-    assert set(map(int, re.findall(r"<string>:(\d+): error", printed))) == wrong, printed
+    assert set(map(int, re.findall(r"program\.py:(\d+): error", printed))) == wrong, printed
 
 
 @pytest.mark.parametrize("kind", TRAINABLE)
