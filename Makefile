@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 # Nothing is compiled. lime is pure Python, but has no wheel.
-PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --only-binary :all: --no-binary lime
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt --only-binary :all: --no-binary lime
 EXTRAS := neural,ray,serve,tune
 
 .PHONY: demo test test-base setup benchmark ready forget-kernels
