@@ -33,7 +33,7 @@ class Chars(Estimator):
     kind = "chars"
     expense = Expense.LIGHT
     learns_categories = guesses = True
-    # It reads disguises itself, and trains against a search in every epoch.
+    # It reads disguises itself, and ends its training with a search of its own.
     defence = "unrestored"
     default_rounds = 0
     attack_budget = AttackBudget(posts=600, queries=120)
@@ -100,7 +100,7 @@ class Chars(Estimator):
     def judge(self, bags: Bags, harmful: tuple[int, ...], classes: int) -> tuple[Scores, Floats]:
         """The logits, and the pooled features that they come from. A post with no words does no harm."""
         pooled = self.weights_.pooled(bags := bags.without_empty_words())
-        logits = (pooled @ self.weights_.head + self.weights_.head_bias).astype(np.float64)
+        logits = self.weights_.logits_from(pooled).astype(np.float64)
         logits[np.ix_(np.diff(bags.posts) == 0, [*harmful, *range(classes, logits.shape[1])])] = _NO_WORDS
         return logits, pooled
 

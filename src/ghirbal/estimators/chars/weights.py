@@ -33,7 +33,10 @@ class Weights(NamedTuple):
     head_bias: Floats
 
     def logits(self, bags: Bags) -> Floats:
-        logits: Floats = self.pooled(bags) @ self.head + self.head_bias
+        return self.logits_from(self.pooled(bags))
+
+    def logits_from(self, pooled: Floats) -> Floats:
+        logits: Floats = pooled @ self.head + self.head_bias
         return logits
 
     def read(self, bags: Bags) -> tuple[Floats, Offsets, Floats]:
